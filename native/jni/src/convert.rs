@@ -1,12 +1,13 @@
 //! Moves values between Rust and Java.
 
+use jni::Env;
 use jni::errors::Error;
 use jni::objects::{JObject, JObjectArray, JString};
-use jni::{Env, JValue, jni_sig, jni_str};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::failure::Failure;
+use crate::jdk::Jdk;
 
 /// Builds `value` from `Map`, `List`, `String`, `Long`, `Boolean` and null, with the same keys as
 /// its JSON. Java reads the result through `Fields`.
@@ -19,41 +20,17 @@ pub(crate) fn to_java<'local>(
 }
 
 fn build<'local>(env: &mut Env<'local>, value: &Value) -> Result<JObject<'local>, Error> {
+    let jdk = Jdk::get(env)?;
     match value {
         Value::Null => Ok(JObject::null()),
         Value::String(text) => env.new_string(text).map(JObject::from),
-        Value::Bool(flag) => {
-            env.new_object(jni_str!("java/lang/Boolean"), jni_sig!("(Z)V"), &[JValue::Bool(*flag)])
-        }
+        Value::Bool(flag) => jdk.boolean(env, *flag),
         Value::Number(number) => {
             let whole = number.as_i64().or(number.as_u64().map(u64::cast_signed));
-            let whole = whole.expect("no result has a fraction");
-            env.new_object(jni_str!("java/lang/Long"), jni_sig!("(J)V"), &[whole.into()])
+            jdk.long(env, whole.expect("no result has a fraction"))
         }
-        Value::Array(items) => {
-            let list = env.new_object(jni_str!("java/util/ArrayList"), jni_sig!("()V"), &[])?;
-            for item in items {
-                env.with_local_frame(4, |env| {
-                    let item = build(env, item)?;
-                    let signature = jni_sig!("(Ljava/lang/Object;)Z");
-                    env.call_method(&list, jni_str!("add"), signature, &[(&item).into()]).map(drop)
-                })?;
-            }
-            Ok(list)
-        }
-        Value::Object(entries) => {
-            let map = env.new_object(jni_str!("java/util/HashMap"), jni_sig!("()V"), &[])?;
-            for (key, item) in entries {
-                env.with_local_frame(6, |env| {
-                    let (key, item) = (env.new_string(key)?, build(env, item)?);
-                    let signature =
-                        jni_sig!("(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;");
-                    let arguments = [(&key).into(), (&item).into()];
-                    env.call_method(&map, jni_str!("put"), signature, &arguments).map(drop)
-                })?;
-            }
-            Ok(map)
-        }
+        Value::Array(items) => jdk.list(env, items, build),
+        Value::Object(entries) => jdk.map(env, entries, build),
     }
 }
 

@@ -21,6 +21,7 @@ mod doctor;
 mod failure;
 mod fatbin;
 mod injection;
+mod jdk;
 mod link;
 mod logging;
 mod simulation;
