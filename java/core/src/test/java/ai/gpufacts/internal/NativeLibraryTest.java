@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.gpufacts.Cuda;
+import ai.gpufacts.CudaDevice;
 import ai.gpufacts.CudaException;
 import ai.gpufacts.support.Command;
 import ai.gpufacts.support.Machine;
@@ -11,6 +12,7 @@ import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Places;
 import java.io.File;
+import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -124,6 +126,27 @@ class NativeLibraryTest {
   private static Object countInNewLoader(URL jar) throws Exception {
     try (URLClassLoader loader = new URLClassLoader(new URL[] {jar}, null)) {
       return loader.loadClass(Cuda.class.getName()).getMethod("getDeviceCount").invoke(null);
+    }
+  }
+
+  @Test
+  void classLoaderThatWasGivenResultsCanBeCollected() throws Exception {
+    URL jar = Places.jar().toUri().toURL();
+    Machine.simulated("gpu 9.0")
+        .run(
+            () -> {
+              WeakReference<ClassLoader> loader = loaderThatReadAStatus(jar);
+              System.gc();
+              assertThat(loader.get()).isNull();
+            });
+  }
+
+  private static WeakReference<ClassLoader> loaderThatReadAStatus(URL jar) throws Exception {
+    try (URLClassLoader loader = new URLClassLoader(new URL[] {jar}, null)) {
+      Class<?> device = loader.loadClass(CudaDevice.class.getName());
+      Object gpu = device.getMethod("of", int.class).invoke(null, 0);
+      assertThat(device.getMethod("status").invoke(gpu).toString()).contains("40 C");
+      return new WeakReference<>(loader);
     }
   }
 
