@@ -54,10 +54,7 @@ pub(super) fn after_failure(error: &cuda::Error) -> Facts {
 }
 
 fn own_tree() -> (Tree, Subject) {
-    match simulation::root() {
-        Some(root) => (Tree::rooted_at(root.to_owned()), Subject::Simulation),
-        None => (Tree::host(), Subject::ThisProcess),
-    }
+    (Tree::own(), if simulation::is_on() { Subject::Simulation } else { Subject::ThisProcess })
 }
 
 fn read_host(facts: &mut Facts, tree: &Tree, subject: Subject) {

@@ -11,6 +11,7 @@ use std::path::{Component, Path, PathBuf};
 use serde::Serialize;
 
 use super::names;
+use crate::simulation;
 
 /// As many as Linux follows.
 const MOST_LINKS: u32 = 40;
@@ -52,18 +53,18 @@ impl Tree {
         Self::default()
     }
 
+    /// The files of the machine that this process asks about: its own, or a simulated one's.
+    pub(crate) fn own() -> Self {
+        Self { root: simulation::root().map(Path::to_owned), ..Self::default() }
+    }
+
     /// The files under `root`, as after `chroot`: no link and no `..` leads out of it.
     pub fn under(root: &Path) -> io::Result<Self> {
         let resolved = fs::read_dir(root).and_then(|_| fs::canonicalize(root));
         let named = |error: io::Error| {
             io::Error::new(error.kind(), format!("cannot read {}: {error}", root.display()))
         };
-        resolved.map(Self::rooted_at).map_err(named)
-    }
-
-    /// As [`Self::under`], for a path that is known to have no links.
-    pub(crate) fn rooted_at(root: PathBuf) -> Self {
-        Self { root: Some(root), ..Self::default() }
+        Ok(Self { root: Some(resolved.map_err(named)?), ..Self::default() })
     }
 
     /// Whether the files are this machine's own, so that they may be loaded and run.
