@@ -1,6 +1,10 @@
 package ai.gpufacts.support;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -12,19 +16,28 @@ public final class Conda {
   /** Returns an environment that holds just these pinned packages. */
   public static synchronized Path fetch(String name, String... pins)
       throws IOException, InterruptedException {
-    Path prefix = Places.checkout(".tools/conda").resolve(name);
+    Path environments = Files.createDirectories(Places.checkout(".tools/conda"));
+    Path prefix = environments.resolve(name);
     Path record = prefix.resolve(".fetched");
-    if (!Files.exists(record) || !Files.readAllLines(record).equals(Arrays.asList(pins))) {
-      Outcome created =
-          new Command(Needs.program("micromamba"), "create", "--quiet", "--yes", "--no-deps")
-              .add(Arrays.asList("--override-channels", "--channel", "conda-forge"))
-              .add(Arrays.asList("--prefix", prefix))
-              .add(Arrays.asList(pins))
-              .run();
-      Needs.that(created.status == 0, Arrays.toString(pins) + " from conda-forge: " + created.err);
-      Files.write(record, Arrays.asList(pins));
+    // Gradle runs several JVMs at once, and they may want the same environment.
+    try (FileChannel lock = FileChannel.open(environments.resolve("lock"), CREATE, WRITE)) {
+      lock.lock();
+      if (!Files.exists(record) || !Files.readAllLines(record).equals(Arrays.asList(pins))) {
+        create(prefix, pins);
+        Files.write(record, Arrays.asList(pins));
+      }
     }
     return prefix.toRealPath();
+  }
+
+  private static void create(Path prefix, String... pins) throws IOException, InterruptedException {
+    Outcome created =
+        new Command(Needs.program("micromamba"), "create", "--quiet", "--yes", "--no-deps")
+            .add(Arrays.asList("--override-channels", "--channel", "conda-forge"))
+            .add(Arrays.asList("--prefix", prefix))
+            .add(Arrays.asList(pins))
+            .run();
+    Needs.that(created.status == 0, Arrays.toString(pins) + " from conda-forge: " + created.err);
   }
 
   /** The parts of a real CUDA 12.9, with its stub driver and no header or version file. */
