@@ -5,6 +5,7 @@
 
 mod error;
 mod library;
+mod mig_mode;
 mod status;
 mod sys;
 

@@ -1,9 +1,11 @@
 //! What a GPU is doing now.
 
 use std::collections::BTreeMap;
+use std::time::Instant;
 
 use serde::Serialize;
 
+use super::mig_mode::MigModes;
 use super::{Error, Gpu, Nvml, sys};
 
 /// The names of the bits of `nvmlClocksEventReasons`, from the lowest.
@@ -53,16 +55,19 @@ impl Status {
     pub fn read(uuid: &str) -> Self {
         if !Self::covers(uuid) {
             let reason = "live status comes from NVML, which knows only NVIDIA's GPUs, by UUID";
-            return Self::of(&Err(reason.to_owned()), &Err(reason.to_owned()));
+            return Self::of(uuid, &Err(reason.to_owned()), &Err(reason.to_owned()));
         }
         let gpu = Nvml::get().and_then(|nvml| nvml.gpu_named(uuid)).map_err(|e| e.to_string());
         let card = if uuid.starts_with("MIG-") { ask(&gpu, Gpu::card) } else { gpu.clone() };
-        Self::of(&gpu, &card)
+        Self::of(uuid, &gpu, &card)
     }
 
-    fn of(gpu: &Result<Gpu, String>, card: &Result<Gpu, String>) -> Self {
+    fn of(uuid: &str, gpu: &Result<Gpu, String>, card: &Result<Gpu, String>) -> Self {
+        static MIG_MODES: MigModes = MigModes::new();
         let memory = ask(gpu, Gpu::memory);
         let busy = ask(card, Gpu::utilization);
+        let mig = MIG_MODES
+            .is_enabled(uuid, busy.is_ok(), Instant::now(), || ask(card, Gpu::is_mig_enabled));
         let clock = |clock| ask(card, |card| card.megahertz(clock));
         let errors = |kind| ask(card, |card| card.ecc_errors(kind));
         let mut absent = Absent::default();
@@ -91,7 +96,7 @@ impl Status {
             uncorrected_ecc_errors: absent
                 .or("uncorrectedEccErrors", &errors(sys::NVML_MEMORY_ERROR_TYPE_UNCORRECTED))
                 .copied(),
-            mig_enabled: absent.or("migEnabled", &ask(card, Gpu::is_mig_enabled)).copied(),
+            mig_enabled: absent.or("migEnabled", &mig).copied(),
             absent: absent.0,
         }
     }

@@ -217,7 +217,9 @@ public final class DeviceStatus implements Serializable {
   }
 
   /**
-   * Tells whether the card is split into MIG instances.
+   * Tells whether the card is split into MIG instances. This question is slow, so an answer of
+   * false is reused for up to a minute while the card reports its utilisation, which it stops under
+   * MIG.
    *
    * @return false for a card that has no MIG
    */

@@ -94,4 +94,16 @@ class DeviceStatusTest {
                   .containsOnlyKeys("gpuUtilizationPercent", "memoryUtilizationPercent");
             });
   }
+
+  @Test
+  void refusedMigModeStaysAbsentBesideACardThatHasMigOff() throws Exception {
+    Machine.simulated("gpu 9.0", "gpu 8.0", "fail nvmlDeviceGetMigMode 4")
+        .run(
+            () -> {
+              for (int round = 0; round < 2; round++) {
+                assertThat(CudaDevice.of(0).status().migEnabled()).hasValue(false);
+                assertThat(CudaDevice.of(1).status().absent()).containsOnlyKeys("migEnabled");
+              }
+            });
+  }
 }
