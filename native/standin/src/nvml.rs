@@ -88,6 +88,7 @@ export! {
     }
 
     fn nvmlDeviceGetMigMode(device: usize, current: Out<c_uint>, pending: Out<c_uint>) {
+        record(FUNCTION);
         let gpu = unit(device, FUNCTION)?.gpu;
         if gpu.capability.0 < 8 && gpu.mig_instances.is_none() {
             return Err(NOT_SUPPORTED);

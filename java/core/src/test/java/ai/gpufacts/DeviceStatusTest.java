@@ -10,6 +10,8 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DeviceStatusTest {
   @Test
@@ -93,6 +95,27 @@ class DeviceStatusTest {
               assertThat(status.absent())
                   .containsOnlyKeys("gpuUtilizationPercent", "memoryUtilizationPercent");
             });
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "memory 8589934592, false, 1",
+    "fail nvmlDeviceGetUtilizationRates 3, false, 3",
+    "mig 2, true, 3"
+  })
+  void migModeIsReusedOnlyWhileOffAndUtilizationCanBeRead(String card, boolean on, int questions)
+      throws Exception {
+    StandIn driver = new StandIn("gpu 9.0", card);
+    driver
+        .machine()
+        .run(
+            () -> {
+              CudaDevice gpu = CudaDevice.of(0);
+              for (int read = 0; read < 3; read++) {
+                assertThat(gpu.status().migEnabled()).hasValue(on);
+              }
+            });
+    assertThat(driver.migQuestions()).isEqualTo(questions);
   }
 
   @Test

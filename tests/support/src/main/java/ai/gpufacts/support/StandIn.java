@@ -7,7 +7,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** The stand-in driver, installed in a folder as NVIDIA installs the real one. */
 public final class StandIn {
@@ -15,6 +17,7 @@ public final class StandIn {
 
   private static final String LIBCUDA = "libcuda.so.1";
   private static final String NVML = "libnvidia-ml.so.1";
+  private static final String MIG_QUESTION = "nvmlDeviceGetMigMode";
 
   public final Path folder;
 
@@ -61,8 +64,17 @@ public final class StandIn {
     return Machine.host().searchFirst(folder);
   }
 
-  /** The calls with a side effect or a cost that any process has made so far. */
+  /** The calls with a side effect or a cost that any process has made, but for the MIG question. */
   public List<String> calls() throws IOException {
+    return log().stream().filter(call -> !call.equals(MIG_QUESTION)).collect(Collectors.toList());
+  }
+
+  /** How often any process has asked for a GPU's MIG mode. */
+  public int migQuestions() throws IOException {
+    return Collections.frequency(log(), MIG_QUESTION);
+  }
+
+  private List<String> log() throws IOException {
     return Files.readAllLines(folder.resolve("calls.log"));
   }
 }
