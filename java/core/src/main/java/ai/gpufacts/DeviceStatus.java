@@ -18,7 +18,8 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * An NVIDIA GPU's live figures at one moment, from NVML. Reading them creates no CUDA context.
+ * An NVIDIA GPU's live figures at one moment, from NVML. Reading them creates no CUDA context. Only
+ * {@link #migEnabled} may come from an earlier read.
  *
  * <p>Each field fails alone: one that the driver refuses is empty, and {@link #absent} says why.
  * Where NVML is missing or does not know the GPU, all are. Under MIG the memory is the instance's,
@@ -218,8 +219,8 @@ public final class DeviceStatus implements Serializable {
 
   /**
    * Tells whether the card is split into MIG instances. This question is slow, so an answer of
-   * false is reused for up to a minute while the card reports its utilisation, which it stops under
-   * MIG.
+   * false is reused for up to a minute, and only while utilisation can be read. NVML refuses
+   * utilisation under MIG.
    *
    * @return false for a card that has no MIG
    */
