@@ -1,6 +1,6 @@
 //! Makes the JDK's maps, lists and boxed values, through classes and methods looked up once.
 //!
-//! Finding them by name for each value costs more than NVML takes to read a GPU's whole status.
+//! Finding them by name for each value would be most of the cost of a status read.
 
 use std::sync::OnceLock;
 
