@@ -1,10 +1,6 @@
 package ai.gpufacts.support;
 
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -16,17 +12,17 @@ public final class Conda {
   /** Returns an environment that holds just these pinned packages. */
   public static synchronized Path fetch(String name, String... pins)
       throws IOException, InterruptedException {
-    Path environments = Files.createDirectories(Places.checkout(".tools/conda"));
+    Path environments = Places.checkout(".tools/conda");
     Path prefix = environments.resolve(name);
     Path record = prefix.resolve(".fetched");
-    // Gradle runs several JVMs at once, and they may want the same environment.
-    try (FileChannel lock = FileChannel.open(environments.resolve("lock"), CREATE, WRITE)) {
-      lock.lock();
-      if (!Files.exists(record) || !Files.readAllLines(record).equals(Arrays.asList(pins))) {
-        create(prefix, pins);
-        Files.write(record, Arrays.asList(pins));
-      }
-    }
+    Downloads.alone(
+        environments,
+        () -> {
+          if (!Files.exists(record) || !Files.readAllLines(record).equals(Arrays.asList(pins))) {
+            create(prefix, pins);
+            Files.write(record, Arrays.asList(pins));
+          }
+        });
     return prefix.toRealPath();
   }
 

@@ -1,10 +1,6 @@
 package ai.gpufacts.support;
 
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -21,15 +17,15 @@ public final class Wheels {
 
   /** Returns a site-packages folder that holds just these pinned wheels. */
   public static synchronized Path fetch(String... pins) throws IOException, InterruptedException {
-    Path wheels = Files.createDirectories(Places.checkout(".tools/wheels"));
+    Path wheels = Places.checkout(".tools/wheels");
     Path site = wheels.resolve(String.join("+", pins).replace("==", "-"));
-    // Gradle runs several JVMs at once, and they want the same wheels.
-    try (FileChannel lock = FileChannel.open(wheels.resolve("lock"), CREATE, WRITE)) {
-      lock.lock();
-      if (!Files.exists(site)) {
-        Files.move(install(Files.createTempDirectory(wheels, "partial"), pins), site);
-      }
-    }
+    Downloads.alone(
+        wheels,
+        () -> {
+          if (!Files.exists(site)) {
+            Files.move(install(Files.createTempDirectory(wheels, "partial"), pins), site);
+          }
+        });
     return site.toRealPath();
   }
 

@@ -1,0 +1,28 @@
+package ai.gpufacts.support;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The folders of fetched files. Gradle runs several JVMs at once, and they want the same ones. */
+final class Downloads {
+  /** Fetches what is missing. */
+  interface Fetch {
+    void run() throws IOException, InterruptedException;
+  }
+
+  private Downloads() {}
+
+  /** Makes the folder, and runs {@code fetch} while no other JVM works in it. */
+  static void alone(Path folder, Fetch fetch) throws IOException, InterruptedException {
+    Path file = Files.createDirectories(folder).resolve("lock");
+    try (FileChannel lock = FileChannel.open(file, CREATE, WRITE)) {
+      lock.lock();
+      fetch.run();
+    }
+  }
+}
