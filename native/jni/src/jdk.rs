@@ -28,6 +28,7 @@ impl Jdk {
         if let Some(jdk) = JDK.get() {
             return Ok(jdk);
         }
+        // Under no lock: finding a class can wait for a loader that another caller holds.
         let found = env.with_local_frame(4, Self::find)?;
         Ok(JDK.get_or_init(|| found))
     }
