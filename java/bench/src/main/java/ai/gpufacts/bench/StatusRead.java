@@ -9,7 +9,6 @@ import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.Places;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -47,20 +46,21 @@ final class StatusRead {
     report.atLeast("nvidia-smi / a read in a loop", baseline / inLoop, "times", 100);
     report.figure("nvidia-smi / a read once a second", baseline / polled, "times");
 
-    double asking = Double.parseDouble(probe.add(Arrays.asList("minute")).run().succeeded().out);
+    double asking = Double.parseDouble(printed[2]);
     report.figure("one read after a minute, which asks for the MIG mode", asking, "ms");
     report.figure("nvidia-smi / that read", baseline / asking, "times");
   }
 
   /**
-   * The probe: prints the median milliseconds of a read, in a loop and then at a poller's pace.
-   * With an argument it prints only one read's, after the reused MIG mode has expired.
+   * The probe: prints the median milliseconds of a read, in a loop and then at a poller's pace. On
+   * a real card it adds one read's, after the reused MIG mode has expired.
    */
   public static void main(String[] arguments) throws InterruptedException {
     CudaDevice gpu = CudaDevice.of(0);
-    double inLoop = median(gpu, 3000, 0);
-    System.out.println(
-        arguments.length == 0 ? inLoop + " " + median(gpu, 7, 1000) : median(gpu, 1, 61_000));
+    System.out.print(median(gpu, 3000, 0) + " " + median(gpu, 7, 1000));
+    if (Needs.hasRealGpu()) {
+      System.out.print(" " + median(gpu, 1, 61_000));
+    }
   }
 
   private static double median(CudaDevice gpu, int reads, long pause) throws InterruptedException {
