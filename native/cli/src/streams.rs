@@ -75,7 +75,7 @@ fn explained(error: Error) -> io::Error {
         Error::Unsuitable { .. } | Error::Cupti { .. } => {
             "Point CUDA_HOME at a toolkit that suits the driver. `gpufacts toolkits` lists them."
         }
-        Error::Io { action, .. } if action.starts_with("run ") => {
+        Error::Program { .. } => {
             "After --, name a program that is on PATH, or give its path."
         }
         Error::Io { .. } => "Set TMPDIR to a folder that you can write to and run programs from.",

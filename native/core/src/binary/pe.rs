@@ -10,10 +10,11 @@ use super::span::{Span, fault, number};
 
 /// `IMAGE_FILE_MACHINE_AMD64`.
 pub(crate) const X86_64: u16 = 0x8664;
+/// The size of one entry of the section table, in a PE file and in an object file alike.
+pub(crate) const SECTION_SIZE: usize = 40;
 
 const PE32_PLUS: u64 = 0x20b;
 const IS_DLL: u64 = 0x2000;
-const SECTION_SIZE: usize = 40;
 const BY_ORDINAL: u64 = 1 << 63;
 /// The indexes of four tables in the optional header's list of data directories.
 const EXPORTS: usize = 0;
@@ -40,13 +41,23 @@ impl Header {
     /// Reads the header, or returns `None` if this is not a PE file. Text that merely starts with
     /// "MZ" is not one.
     pub(crate) fn read(file: Span) -> io::Result<Option<Self>> {
-        let head = file.head(64)?;
-        if head.len() < 64 || !head.starts_with(b"MZ") || number(&head, 60, 4) >= 1 << 16 {
+        Self::behind(&file.head(64)?, file)
+    }
+
+    /// As [`Self::read`], for a caller that has the file's first 64 bytes already.
+    pub(crate) fn behind(head: &[u8], file: Span) -> io::Result<Option<Self>> {
+        // Linkers put the header within the first few hundred bytes, and text gives a huge offset.
+        if head.len() < 64 || !head.starts_with(b"MZ") || number(head, 60, 4) >= 1 << 16 {
             return Ok(None);
         }
-        let offset = number(&head, 60, 4);
+        let offset = number(head, 60, 4);
         let bytes: [u8; 24] = file.array(offset, "the PE header")?;
         Ok(bytes.starts_with(b"PE\0\0").then_some(Self { bytes, offset }))
+    }
+
+    /// The part that an object file also has, and its offset in the file.
+    pub(crate) fn coff(&self) -> (&[u8], u64) {
+        (&self.bytes[4..], self.offset + 4)
     }
 
     pub(crate) fn machine(&self) -> u16 {

@@ -7,24 +7,8 @@ use libloading::Library;
 /// The first loaded library with a wanted file name, and a handle that keeps it loaded.
 #[cfg(any(target_os = "linux", target_os = "android"))]
 pub(crate) fn already_loaded(wanted: &dyn Fn(&str) -> bool) -> Option<(PathBuf, Library)> {
-    use std::ffi::{CStr, OsStr, c_int, c_void};
-    use std::os::unix::ffi::OsStrExt;
-
-    unsafe extern "C" fn add(info: *mut libc::dl_phdr_info, _: usize, names: *mut c_void) -> c_int {
-        // SAFETY: the loader passes a valid record whose name is null or a C string, and the list
-        // that it was given below.
-        unsafe {
-            if !(*info).dlpi_name.is_null() {
-                let name = OsStr::from_bytes(CStr::from_ptr((*info).dlpi_name).to_bytes());
-                (*names.cast::<Vec<PathBuf>>()).push(name.into());
-            }
-        }
-        0
-    }
-
     let mut names: Vec<PathBuf> = Vec::new();
-    // SAFETY: the pointer is to a `Vec<PathBuf>`, which is what the callback casts it to.
-    unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut names).cast()) };
+    super::objects::each(&mut |file, _| names.push(file.into()));
     names.retain(|path| path.file_name().is_some_and(|name| wanted(&name.to_string_lossy())));
     names.into_iter().find_map(|name| {
         let flags = libc::RTLD_NOLOAD | libc::RTLD_LAZY;

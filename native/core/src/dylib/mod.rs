@@ -3,6 +3,8 @@
 #![allow(unsafe_code)]
 
 mod loaded;
+#[cfg(any(target_os = "linux", target_os = "android"))]
+mod objects;
 pub(crate) mod resident;
 #[cfg(windows)]
 mod windows;

@@ -7,8 +7,7 @@ use std::path::PathBuf;
 /// The soname is read from memory, since a jar often deletes the file once it has loaded it.
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 pub(crate) fn libraries() -> Vec<(String, PathBuf)> {
-    use std::ffi::{CStr, OsStr, c_char, c_int, c_void};
-    use std::os::unix::ffi::OsStrExt;
+    use std::ffi::{CStr, c_char};
 
     const DT_STRTAB: u64 = 5;
     const DT_SONAME: u64 = 14;
@@ -37,23 +36,11 @@ pub(crate) fn libraries() -> Vec<(String, PathBuf)> {
         Some(unsafe { CStr::from_ptr(name as *const c_char) }.to_string_lossy().into_owned())
     }
 
-    unsafe extern "C" fn add(info: *mut libc::dl_phdr_info, _: usize, all: *mut c_void) -> c_int {
-        // SAFETY: the loader passes a valid record whose name is null or a C string, and the list
-        // that it was given below.
-        unsafe {
-            if !(*info).dlpi_name.is_null()
-                && let Some(soname) = soname(&*info)
-            {
-                let file = OsStr::from_bytes(CStr::from_ptr((*info).dlpi_name).to_bytes());
-                (*all.cast::<Vec<(String, PathBuf)>>()).push((soname, file.into()));
-            }
-        }
-        0
-    }
-
-    let mut all: Vec<(String, PathBuf)> = Vec::new();
-    // SAFETY: the pointer is to the type of list that the callback casts it to.
-    unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut all).cast()) };
+    let mut all = Vec::new();
+    super::objects::each(&mut |file, info| {
+        // SAFETY: the loader is passing this record to its callback.
+        all.extend(unsafe { soname(info) }.map(|soname| (soname, file.into())));
+    });
     all
 }
 

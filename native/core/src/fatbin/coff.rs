@@ -4,10 +4,10 @@ use std::io;
 
 use super::container::Reader;
 use super::library::{Collector, LINKAGES, SECTION_NAMES};
+use crate::binary::pe::{Header, SECTION_SIZE};
 use crate::binary::sections;
 use crate::binary::span::{Span, number};
 
-const SECTION_SIZE: usize = 40;
 /// The start of the class id that marks an object file compiled with `/bigobj`.
 const BIG_OBJECT: &[u8] = b"\xc7\xa1\xba\xd1\xee\xba\xa9\x4b";
 
@@ -21,7 +21,7 @@ pub(super) struct Layout {
 
 impl Layout {
     /// From a COFF header, which is at `offset` in the file.
-    fn of(header: &[u8], offset: u64) -> Self {
+    fn of((header, offset): (&[u8], u64)) -> Self {
         Self {
             sections: offset + 20 + number(header, 16, 2),
             count: number(header, 2, 2),
@@ -30,20 +30,15 @@ impl Layout {
     }
 }
 
-/// Recognises a file by its first 64 bytes. Text that merely starts with "MZ" is not one.
+/// Recognises a file by its first 64 bytes.
 pub(super) fn recognise(file: Span, head: &[u8]) -> io::Result<Option<Layout>> {
     if head.len() < 64 {
         return Ok(None);
     }
     Ok(match head {
-        // Linkers put the header within the first few hundred bytes, and text gives a huge offset.
-        [b'M', b'Z', ..] if number(head, 60, 4) < 1 << 16 => {
-            let offset = number(head, 60, 4);
-            let header: [u8; 24] = file.array(offset, "the PE header")?;
-            header.starts_with(b"PE\0\0").then(|| Layout::of(&header[4..], offset + 4))
-        }
+        [b'M', b'Z', ..] => Header::behind(head, file)?.map(|header| Layout::of(header.coff())),
         // An object file starts with its machine, x86-64 or Arm64, and has no optional header.
-        [0x64, 0x86 | 0xaa, ..] if number(head, 16, 2) == 0 => Some(Layout::of(head, 0)),
+        [0x64, 0x86 | 0xaa, ..] if number(head, 16, 2) == 0 => Some(Layout::of((head, 0))),
         [0, 0, 0xff, 0xff, ..] if head[12..].starts_with(BIG_OBJECT) => Some(Layout {
             sections: 56,
             count: number(head, 44, 4),

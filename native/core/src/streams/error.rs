@@ -1,5 +1,6 @@
 //! The errors that keep the stream guard from watching.
 
+use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 
@@ -48,7 +49,15 @@ pub enum Error {
     /// The guard stopped seeing calls. The text is the report of what it saw until then.
     #[error("{0}")]
     Interrupted(String),
-    /// A file or process that the guard needs could not be made.
+    /// The program to watch could not be run.
+    #[error("cannot run {program:?}: {source}")]
+    Program {
+        /// The program, as the user named it.
+        program: OsString,
+        /// The system's error.
+        source: io::Error,
+    },
+    /// A file or folder that the guard needs could not be made or used.
     #[error("cannot {action}: {source}")]
     Io {
         /// What was tried.
@@ -74,7 +83,7 @@ impl Error {
                 "CUPTI_IN_USE"
             }
             Self::Unsuitable { .. } | Self::Cupti { .. } => "CUPTI_UNSUITABLE",
-            Self::Interrupted(_) | Self::Io { .. } => "NOT_WATCHING",
+            Self::Interrupted(_) | Self::Program { .. } | Self::Io { .. } => "NOT_WATCHING",
         }
     }
 }

@@ -66,9 +66,9 @@ impl Launch {
         let folder = &absolute(self.folder.path())?;
         let settings = inject::Settings { library, cupti, folder, forbid_per_thread, allowed };
 
-        let action = format!("run {:?}", command.get_program());
+        let program = command.get_program().to_owned();
         let child = command.envs(settings.variables()).spawn();
-        let status = child.and_then(signals::wait).map_err(failed_to(action))?;
+        let status = child.and_then(signals::wait).map_err(|source| Error::Program { program, source })?;
         let findings = self.journals().map_err(failed_to("read what the guard found"))?;
         Ok((status, Report::new(findings, self.driver)))
     }

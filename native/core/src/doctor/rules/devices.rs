@@ -82,8 +82,14 @@ fn has_its_one_instance(machine: &Machine) -> bool {
 
 pub(super) fn mixed(machine: &Machine) -> Option<Finding> {
     let gpus = machine.visible();
-    let first = gpus.first()?.compute_capability;
-    let other = gpus.iter().find(|gpu| gpu.compute_capability != first)?.compute_capability;
+    let mut kinds: Vec<String> = Vec::new();
+    for capability in gpus.iter().map(|gpu| gpu.compute_capability.to_string()) {
+        if !kinds.contains(&capability) {
+            kinds.push(capability);
+        }
+    }
+    let (last, others) = kinds.split_last().filter(|(_, others)| !others.is_empty())?;
+    let others = others.join(", ");
     let describe = |gpu: &Identity| {
         let by_pci = gpus.iter().filter(|other| other.pci_address < gpu.pci_address).count();
         format!(
@@ -94,7 +100,7 @@ pub(super) fn mixed(machine: &Machine) -> Option<Finding> {
     let finding = Finding::error(
         Code::MixedGpus,
         format!(
-            "The GPUs differ in compute capability ({first} and {other}), so the answer depends on which is asked."
+            "The GPUs differ in compute capability ({others} and {last}), so the answer depends on which is asked."
         ),
         format!(
             "Ask on the thread that does the work, and set {DEVICE_ORDER}=PCI_BUS_ID to number GPUs as nvidia-smi does."

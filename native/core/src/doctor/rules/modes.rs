@@ -135,9 +135,8 @@ fn closed_by(machine: &Machine, gpu: &Gpu) -> Option<(i32, String)> {
 
 pub(super) fn jit_variables(machine: &Machine) -> Option<Finding> {
     const FORCE: &str = JitVariables::NAMES[0];
-    // NVIDIA documents only 0 and 1 for these.
-    let is_on = |name: &&str| machine.variable(name).is_some_and(|value| value.trim() == "1");
-    let set: Vec<&str> = JitVariables::NAMES.into_iter().filter(is_on).collect();
+    let set = JitVariables::read(|name| machine.variable(name).map(str::to_owned));
+    let set = set.names_of_those_on();
     let effect = match set[..] {
         [] => return None,
         [FORCE] => "code that has no PTX fails with \"no kernel image is available\" (209)",

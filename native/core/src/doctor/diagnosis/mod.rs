@@ -2,7 +2,8 @@
 //! are those of the kernel module, the driver's library, the driver's CUDA level, the runtime and
 //! the toolkit.
 
-use std::fmt;
+mod text;
+
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -13,10 +14,6 @@ use crate::cuda::Identity;
 use crate::machine::{Machine, Part, PciDevice};
 use crate::system::{Source, as_optional_text};
 use crate::{CudaVersion, DriverRelease, printable};
-
-/// The text shows only this many lines of a finding's evidence, so that it is short enough to
-/// paste. The JSON has every line.
-const MOST_EVIDENCE_SHOWN: usize = 10;
 
 /// Whether CUDA is usable, and why not. Displays as text for a bug report.
 #[derive(Debug, Clone, Serialize)]
@@ -162,43 +159,5 @@ impl Sources {
                 _ => absent(&machine.toolkits, "none found"),
             },
         }
-    }
-}
-
-impl fmt::Display for Diagnosis {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", self.headline())?;
-        for (index, finding) in self.findings.iter().enumerate() {
-            write!(f, "\n{} {}", finding.severity, finding.code)?;
-            if index > 0 || self.usable {
-                write!(f, ": {}", printable(&finding.summary))?;
-            }
-            writeln!(f)?;
-            for line in finding.evidence.iter().take(MOST_EVIDENCE_SHOWN) {
-                writeln!(f, "  - {}", printable(line))?;
-            }
-            if let left @ 1.. = finding.evidence.len().saturating_sub(MOST_EVIDENCE_SHOWN) {
-                writeln!(f, "  - and {left} more")?;
-            }
-            writeln!(f, "  Remedy: {}", printable(&finding.remedy))?;
-        }
-        // If CUDA named no GPU, list the cards on the PCI bus, except those that a finding has
-        // already shown.
-        let is_evidence = |card: &String| self.findings.iter().any(|it| it.evidence.contains(card));
-        let cards = self.cards.iter().filter(|_| self.gpus.is_empty()).map(PciDevice::to_string);
-        let cards: Vec<String> = cards.filter(|card| !is_evidence(card)).collect();
-        for (index, card) in cards.iter().take(MOST_EVIDENCE_SHOWN).enumerate() {
-            writeln!(f, "{}{}", if index == 0 { "\n" } else { "" }, printable(card))?;
-        }
-        let mut row = |name: &str, version: Option<String>, source: &str| {
-            write!(f, "\n{name:<21}{:<12}{}", version.as_deref().unwrap_or("-"), printable(source))
-        };
-        let release = |release: &Option<DriverRelease>| release.as_ref().map(ToString::to_string);
-        let version = |version: Option<CudaVersion>| version.as_ref().map(ToString::to_string);
-        row("Kernel module", release(&self.kernel_module), &self.sources.kernel_module)?;
-        row("Driver library", release(&self.driver_library), &self.sources.driver_library)?;
-        row("Driver's CUDA level", version(self.driver_level), &self.sources.driver_level)?;
-        row("Runtime", version(self.runtime), &self.sources.runtime)?;
-        row("Toolkit", version(self.toolkit), &self.sources.toolkit)
     }
 }
