@@ -4,7 +4,7 @@ plugins { id("gpufacts.java") }
 
 description = "JMH and cold-start benchmarks. Not published."
 
-// Apart from the rest, which travels in the GPU bundle.
+// Spark has a configuration of its own, so that the GPU bundle, which takes the runtime class path, does not carry it.
 val spark = configurations.create("spark") {
     isCanBeConsumed = false
     attributes.addAllLater(configurations.runtimeClasspath.get().attributes)

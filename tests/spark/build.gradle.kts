@@ -2,7 +2,7 @@ import ai.gpufacts.gradle.ReleaseChecks
 
 plugins { id("gpufacts.java") }
 
-description = "The Spark example, and the plugins' tests on real clusters of Spark 3.5 and 4."
+description = "The demo, and the plugins' tests on real clusters of Spark 3.5 and 4."
 
 fun spark(name: String, release: Provider<MinimalExternalModuleDependency>) = configurations.create(name) {
     isCanBeConsumed = false
@@ -92,7 +92,7 @@ tasks.withType<Test>().matching { it.name != "test" }.configureEach {
 }
 
 tasks.register<JavaExec>("demo") {
-    description = "Runs the Spark example."
+    description = "Runs the demo."
     classpath = sourceSets.main.get().runtimeClasspath + spark4
     mainClass = "ai.gpufacts.demo.Demo"
 }

@@ -116,8 +116,7 @@ public abstract class ReleaseBuild extends DefaultTask {
     Object home = environment.getOrDefault("CARGO_HOME", environment.get("HOME") + "/.cargo");
     List<String> flags = new ArrayList<>(extraFlags);
     // Once the standard library's source is installed, rustc puts its path into the binaries of
-    // every target, in one of
-    // these spellings.
+    // every target, in one of these spellings.
     if (standardSource.exists()) {
       for (Object path : List.of(STANDARD_SOURCE, standardSource, withoutLinks(standardSource))) {
         flags.add("--remap-path-prefix=" + path + "=/rust");
