@@ -1,22 +1,19 @@
 //! Tests that whenever the kernel's files give a compute capability, the driver gives the same one,
 //! or fails for a cause that files cannot show.
 //!
-//! Each case is one host, from which both the files and the stand-in's description are made. A
-//! driver initialises once in a process, so each case runs this test binary again.
+//! Each case is one host, from which both the files and the stand-in's description are made.
 #![cfg(target_os = "linux")]
 #![allow(clippy::unwrap_used)]
 
+mod common;
+
 use std::cell::Cell;
 use std::path::Path;
-use std::process::Command;
 use std::{env, fs};
 
-use gpufacts::cuda::{Driver, Gpus, shortcut};
-use gpufacts::waiting::Deadline;
 use proptest::option::weighted;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 const TEST: &str = "whenever_the_files_answer_the_driver_agrees";
 const ROOT: &str = "KERNEL_FILES_ROOT";
@@ -162,12 +159,10 @@ impl Case {
         let root = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         self.write_kernel_files(root.path());
         self.install_driver(root.path());
-        let mut child = Command::new(env::current_exe().unwrap());
-        child.args([TEST, "--exact", "--nocapture"]).env_clear().env(ROOT, root.path());
+        let mut child = common::child(TEST);
+        child.env(ROOT, root.path());
         child.envs(self.visible.iter().map(|list| ("CUDA_VISIBLE_DEVICES", list)));
-        let said = String::from_utf8(child.output().unwrap().stderr).unwrap();
-        let (files, driver) = said.trim().split_once('|').expect(&said);
-        (files.to_owned(), driver.to_owned())
+        common::answers_of(&mut child)
     }
 
     fn has_unseen_cause_of(&self, failure: &str) -> bool {
@@ -178,29 +173,14 @@ impl Case {
     }
 }
 
-fn answer_as_child() {
-    let files = shortcut::capability(Driver::get(Deadline::usual()).unwrap());
-    let driver = match Gpus::get(Deadline::usual()) {
-        Ok(gpus) => gpus.shared_capability().map_or("mixed".to_owned(), |all| all.to_string()),
-        Err(error) => format!("error {}", error.code().unwrap()),
-    };
-    eprintln!("{}|{driver}", files.map_or("doubt".to_owned(), |all| all.to_string()));
-}
-
 #[test]
 fn whenever_the_files_answer_the_driver_agrees() {
     if let Some(root) = env::var_os(ROOT) {
         gpufacts::simulation::start(root.into());
-        return answer_as_child();
+        return common::answer_as_child();
     }
-    let config = Config {
-        cases: 250,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    };
     let answered = Cell::new(0);
-    let outcome = TestRunner::new(config).run(&cases(), |case| {
+    let outcome = common::seeded_runner(250).run(&cases(), |case| {
         let (files, driver) = case.ask();
         if files != "doubt" && !case.has_unseen_cause_of(&driver) {
             answered.set(answered.get() + 1);

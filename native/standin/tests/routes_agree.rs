@@ -1,19 +1,15 @@
 //! Tests that whenever NVML's shortcut gives a compute capability, the driver gives the same one.
-//!
-//! A driver initialises once in a process, so each case runs this test binary again.
 #![cfg(target_os = "linux")]
 #![allow(clippy::unwrap_used)]
 
+mod common;
+
 use std::cell::Cell;
-use std::process::Command;
 use std::{env, fs};
 
-use gpufacts::cuda::{Driver, Gpus, shortcut};
-use gpufacts::waiting::Deadline;
 use proptest::option::weighted;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 const TEST: &str = "whenever_the_shortcut_answers_the_driver_agrees";
 const IN_CHILD: &str = "ROUTES_AGREE_CHILD";
@@ -89,38 +85,21 @@ fn ask(case: &Case) -> (String, String) {
     };
     fs::write(file("machine.txt"), failure + &case.gpus.concat()).unwrap();
 
-    let mut child = Command::new(this);
-    child.args([TEST, "--exact", "--nocapture"]).env_clear().env(IN_CHILD, "1");
+    let mut child = common::child(TEST);
+    child.env(IN_CHILD, "1");
     child.env("LD_LIBRARY_PATH", folder.path()).env("GPUFACTS_SKIP_KERNEL_FILES", "1");
     child.envs(case.visible.iter().map(|list| ("CUDA_VISIBLE_DEVICES", list)));
     child.envs(case.order.map(|order| ("CUDA_DEVICE_ORDER", order)));
-    let said = String::from_utf8(child.output().unwrap().stderr).unwrap();
-    let (shortcut, driver) = said.trim().split_once('|').expect(&said);
-    (shortcut.to_owned(), driver.to_owned())
-}
-
-fn answer_as_child() {
-    let shortcut = shortcut::capability(Driver::get(Deadline::usual()).unwrap());
-    let driver = match Gpus::get(Deadline::usual()) {
-        Ok(gpus) => gpus.shared_capability().map_or("mixed".to_owned(), |all| all.to_string()),
-        Err(error) => format!("error {}", error.code().unwrap()),
-    };
-    eprintln!("{}|{driver}", shortcut.map_or("doubt".to_owned(), |all| all.to_string()));
+    common::answers_of(&mut child)
 }
 
 #[test]
 fn whenever_the_shortcut_answers_the_driver_agrees() {
     if env::var_os(IN_CHILD).is_some() {
-        return answer_as_child();
+        return common::answer_as_child();
     }
-    let config = Config {
-        cases: 500,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    };
     let answered = Cell::new(0);
-    let outcome = TestRunner::new(config).run(&cases(), |case| {
+    let outcome = common::seeded_runner(500).run(&cases(), |case| {
         let (shortcut, driver) = ask(&case);
         if shortcut != "doubt" {
             answered.set(answered.get() + 1);
