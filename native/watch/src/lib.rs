@@ -4,6 +4,7 @@
 //! Any shared library that holds this crate can be injected into a CUDA program. The crate needs only
 //! the standard library, so that the `gpufacts` binary can carry such a library at little cost.
 
+pub mod glob;
 pub mod inject;
 pub mod journal;
 

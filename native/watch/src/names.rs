@@ -48,14 +48,7 @@ impl Pattern {
     }
 
     fn fits(&self, name: &str) -> bool {
-        let mut pieces = self.0.split('*');
-        let Some(rest) = pieces.next().and_then(|first| name.strip_prefix(first)) else {
-            return false;
-        };
-        let Some(last) = pieces.next_back() else { return rest.is_empty() };
-        pieces
-            .try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1))
-            .is_some_and(|rest| rest.ends_with(last))
+        crate::glob::matches(&self.0, name)
     }
 }
 
