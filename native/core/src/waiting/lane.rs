@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Condvar, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -45,11 +45,13 @@ struct Job {
 struct Slot<T> {
     answer: Mutex<Option<Result<T, NoAnswer>>>,
     answered: Condvar,
+    answered_at: OnceLock<Instant>,
     was_given_up: AtomicBool,
 }
 
 impl<T> Slot<T> {
     fn fill(&self, answer: Result<T, NoAnswer>) {
+        self.answered_at.get_or_init(Instant::now);
         *lock(&self.answer) = Some(answer);
         self.answered.notify_all();
     }
@@ -86,8 +88,8 @@ impl Lane {
         &'static self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Ticket<T> {
-        let (answer, answered, was_given_up) = Default::default();
-        let slot = Arc::new(Slot { answer, answered, was_given_up });
+        let (answer, answered, answered_at, was_given_up) = Default::default();
+        let slot = Arc::new(Slot { answer, answered, answered_at, was_given_up });
         let (wanted, own) = (Arc::downgrade(&slot), Arc::downgrade(&slot));
         let run = Box::new(move || {
             let answer = panic::catch_unwind(AssertUnwindSafe(work)).map_err(|_| self.panicked());
@@ -160,7 +162,7 @@ impl Observer for Lane {
 
 impl<T: Clone> Ticket<T> {
     pub(crate) fn wait(&self, deadline: Deadline) -> Result<T, NoAnswer> {
-        let Slot { answer, answered, was_given_up } = &*self.slot;
+        let Slot { answer, answered, was_given_up, .. } = &*self.slot;
         let waited = answered.wait_timeout_while(lock(answer), deadline.left(), |it| it.is_none());
         let (answer, _) = waited.unwrap_or_else(PoisonError::into_inner);
         answer.clone().unwrap_or_else(|| {
@@ -173,9 +175,10 @@ impl<T: Clone> Ticket<T> {
         lock(&self.slot.answer).is_some()
     }
 
-    /// The answer, if it came after a caller had stopped waiting for it.
-    pub(super) fn late_answer(&self) -> Option<T> {
-        lock(&self.slot.answer).clone()?.ok().filter(|_| self.slot.was_given_up.load(Relaxed))
+    /// The answer and its time, if it came after a caller had stopped waiting for it.
+    pub(super) fn late_answer(&self) -> Option<(T, Instant)> {
+        let answer = lock(&self.slot.answer).clone()?.ok()?;
+        self.slot.was_given_up.load(Relaxed).then_some((answer, *self.slot.answered_at.get()?))
     }
 }
 

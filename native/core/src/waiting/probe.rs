@@ -2,11 +2,16 @@
 //! hung.
 
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use super::deadline::Deadline;
 use super::lane::{Lane, Ticket};
 use super::lock;
 use super::no_answer::NoAnswer;
+
+/// How long a late answer stands in. That is enough for a caller who asks once a minute. After it,
+/// the old answer would hide that the part has since hung for good.
+const LATE_ANSWER_LASTS: Duration = Duration::from_secs(120);
 
 /// Runs one question on a lane of its own. Callers share a run that is still going, and an answer
 /// that came after its caller gave up is kept for the next.
@@ -21,7 +26,7 @@ pub(crate) struct Run<T> {
     ticket: Ticket<T>,
     /// The answer of the run before, if that came late. It stands in if this run is late too, so
     /// that a part which always takes longer than the deadline is still reported.
-    late: Option<T>,
+    late: Option<(T, Instant)>,
     /// Whether another caller started it, perhaps with a shorter deadline for its child process.
     pub(crate) is_joined: bool,
 }
@@ -53,7 +58,12 @@ impl<T: Clone + Send + 'static> Probe<T> {
 
 impl<T: Clone> Run<T> {
     pub(crate) fn wait(&self, deadline: Deadline) -> Result<T, NoAnswer> {
-        self.ticket.wait(deadline).or_else(|fault| self.late.clone().ok_or(fault))
+        self.ticket.wait(deadline).or_else(|fault| self.stand_in(Instant::now()).ok_or(fault))
+    }
+
+    fn stand_in(&self, now: Instant) -> Option<T> {
+        let (answer, since) = self.late.as_ref()?;
+        (now - *since < LATE_ANSWER_LASTS).then(|| answer.clone())
     }
 
     /// Waits with the deadline that [`Lane::shorten`] gives, so that a known hang is not waited for
@@ -66,7 +76,6 @@ impl<T: Clone> Run<T> {
 #[cfg(test)]
 mod tests {
     use std::sync::mpsc;
-    use std::time::Duration;
 
     use super::*;
 
@@ -87,6 +96,7 @@ mod tests {
 
         let (second, answer) = held();
         assert_eq!(second.wait(now).unwrap(), 1);
+        assert_eq!(second.stand_in(Instant::now() + LATE_ANSWER_LASTS), None, "it expires");
         answer.send(2).unwrap();
         assert_eq!(second.wait(never).unwrap(), 2, "a fresh answer is preferred");
 
