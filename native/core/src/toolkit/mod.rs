@@ -6,15 +6,16 @@ mod assemble;
 mod layout;
 mod nvcc;
 mod places;
+mod search;
 mod version;
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::system::{Note, System, Tree, as_optional_text, as_text};
-use crate::{ComputeCapability, CudaVersion, requirements};
+use crate::system::{Note, as_optional_text, as_text};
+use crate::{ComputeCapability, CudaVersion};
+pub(crate) use search::{roots, search_in};
 
 /// One installation. Any part of it may be missing.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -74,94 +75,10 @@ pub struct Search {
     pub notes: Vec<Note>,
 }
 
-/// Finds every toolkit in `tree`. A dead mount makes this hang, so call it on a probe's thread.
-pub(crate) fn search_in(tree: &Tree) -> Search {
-    let roots = places::roots(tree).into_iter();
-    let mut toolkits = merge_aliases(
-        roots.flat_map(|(root, found_by)| assemble::toolkits_at(tree, &root, found_by)),
-    );
-    if tree.is_host() {
-        nvcc::ask_for_missing_versions(tree, &mut toolkits);
-    }
-    for toolkit in &mut toolkits {
-        toolkit.targets = toolkit.version.map(targets).unwrap_or_default();
-        if toolkit.root.to_str().is_none() {
-            tree.note(toolkit.root.display(), "is not UTF-8, so it is not shown exactly");
-        }
-    }
-    Search { toolkits, notes: tree.notes() }
-}
-
-/// The folders that may be a toolkit's root, in the order of the search. Nothing is run.
-pub(crate) fn roots(tree: &Tree) -> Vec<PathBuf> {
-    places::roots(tree).into_iter().map(|(root, _)| root).collect()
-}
-
-/// Merges the toolkits that consist of the same files, since a folder of links to a toolkit is not
-/// a second toolkit.
-fn merge_aliases(found: impl Iterator<Item = Toolkit>) -> Vec<Toolkit> {
-    let mut toolkits: Vec<Toolkit> = Vec::new();
-    // Aliases share a file, so only toolkits that share one are compared. Otherwise thousands of
-    // environments would each be compared with every other.
-    let mut holders: HashMap<PathBuf, Vec<usize>> = HashMap::new();
-    for found in found {
-        let sharing = found.parts().filter_map(|part| holders.get(part)).flatten().copied();
-        let same = |&at: &usize| found.is_within(&toolkits[at]) || toolkits[at].is_within(&found);
-        let at = match sharing.filter(same).min() {
-            Some(at) if found.is_better_home_than(&toolkits[at]) => {
-                toolkits[at] = Toolkit { found_by: toolkits[at].found_by.clone(), ..found };
-                at
-            }
-            Some(_) => continue,
-            None => {
-                toolkits.push(found);
-                toolkits.len() - 1
-            }
-        };
-        toolkits[at].parts().for_each(|part| holders.entry(part.to_owned()).or_default().push(at));
-    }
-    toolkits
-}
-
 impl Toolkit {
     /// The name under which it compiles for this hardware.
     pub fn target_name(&self, capability: ComputeCapability) -> Option<&str> {
         let target = self.targets.iter().find(|target| target.capability == capability)?;
         Some(&target.name)
     }
-
-    fn parts(&self) -> impl Iterator<Item = &Path> {
-        let parts = [&self.nvcc, &self.cudart, &self.nvrtc, &self.cupti, &self.libdevice];
-        parts.into_iter().flatten().map(PathBuf::as_path)
-    }
-
-    fn is_within(&self, other: &Self) -> bool {
-        let shared = |part: &Path| other.parts().any(|own| own.as_os_str() == part.as_os_str());
-        self.parts().next().is_some() && self.parts().all(shared)
-    }
-
-    /// Of two toolkits with the same files, whether this one's root is the better one to report.
-    /// That is the nearest folder that really contains the files.
-    fn is_better_home_than(&self, other: &Self) -> bool {
-        let rank = |toolkit: &Self| {
-            let own = toolkit.parts().filter(|part| part.starts_with(&toolkit.root)).count();
-            (toolkit.parts().count(), own, toolkit.root.as_os_str().len())
-        };
-        rank(self) > rank(other)
-    }
-}
-
-fn targets(version: CudaVersion) -> Vec<Target> {
-    // A major version that the tables lack has no known targets, since a new major drops old GPUs
-    // and the tables cannot know which.
-    if requirements::minimum_driver(version, System::HOST).is_none() {
-        return Vec::new();
-    }
-    let mut targets = Vec::new();
-    for own in ComputeCapability::targets_of(version) {
-        for capability in [Some(own), own.alias()].into_iter().flatten() {
-            targets.push(Target { capability, name: format!("sm_{}{}", own.major, own.minor) });
-        }
-    }
-    targets
 }

@@ -20,7 +20,13 @@ pub(super) fn ask_for_missing_versions(tree: &Tree, toolkits: &mut [Toolkit]) {
     let start = Instant::now();
     for toolkit in toolkits.iter_mut().filter(|toolkit| toolkit.version.is_none()) {
         let Some(nvcc) = &toolkit.nvcc else { continue };
-        match ask(nvcc, DEADLINE_FOR_ALL.saturating_sub(start.elapsed()).min(DEADLINE_FOR_ONE)) {
+        let left = DEADLINE_FOR_ALL.saturating_sub(start.elapsed());
+        if left.is_zero() {
+            let why = format_args!("was not asked, since others had taken {DEADLINE_FOR_ALL:?}");
+            tree.note(nvcc.display(), why);
+            continue;
+        }
+        match ask(nvcc, left.min(DEADLINE_FOR_ONE)) {
             Ok(version) => {
                 (toolkit.version, toolkit.version_source) = (Some(version), Some(nvcc.clone()));
             }
