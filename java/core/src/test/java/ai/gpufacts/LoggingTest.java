@@ -76,4 +76,11 @@ class LoggingTest {
         .jvmOption("-Dgpufacts.simulate=sm_90")
         .run(LoggingTest::handlerAndAnotherThreadBothAsk);
   }
+
+  @Test
+  void aMistypedPathDoesNotPassInSilenceForAMachineWithoutAGpu() throws Exception {
+    Machine.host()
+        .jvmOption("-Dgpufacts.library=/no/such/library.so")
+        .run(LoggingTest::handlerAndAnotherThreadBothAsk);
+  }
 }

@@ -99,6 +99,8 @@ public final class NativeLibrary {
 
   private static void load() throws NativeLibraryException {
     File installed = installed();
+    isSettingAtFault =
+        installed != null || !System.getProperty(PrivateFolder.PROPERTY, "").isEmpty();
     if (installed != null) {
       InstalledLibrary.check(installed);
       inPlace = loadInPlace(installed) ? installed : null;
