@@ -9,7 +9,7 @@ use super::sys;
 use crate::once::UntilSuccess;
 use crate::system::Tree;
 use crate::waiting::{Deadline, Lane};
-use crate::{ComputeCapability, DriverRelease, Uuid, dylib};
+use crate::{ComputeCapability, DriverRelease, dylib};
 
 /// Calls an NVML function and checks its result. Needs an `unsafe` block around it.
 macro_rules! call {
@@ -100,11 +100,6 @@ impl Nvml {
         Ok(Gpu { nvml: self, handle })
     }
 
-    /// The GPU or MIG instance with this UUID.
-    pub fn gpu(&self, uuid: Uuid) -> Result<Gpu<'_>, Error> {
-        self.gpu_named(&uuid.to_string())
-    }
-
     /// The GPU or MIG instance whose UUID prints as `uuid`.
     pub(super) fn gpu_named(&self, uuid: &str) -> Result<Gpu<'_>, Error> {
         let text = format!("{uuid}\0");
@@ -157,11 +152,6 @@ impl Gpu<'_> {
             Err(Error::Call { code: NOT_SUPPORTED, .. }) => Ok(false),
             other => other.map(|()| current != sys::NVML_DEVICE_MIG_DISABLE),
         }
-    }
-
-    /// The bytes of memory that no process has allocated.
-    pub fn free_memory(&self) -> Result<u64, Error> {
-        self.memory().map(|memory| memory.free)
     }
 
     pub(super) fn memory(&self) -> Result<Memory, Error> {

@@ -9,11 +9,10 @@ mod condition;
 mod error;
 mod health;
 mod library;
-mod mig_mode;
 mod reading;
+mod recent;
 mod status;
 mod sys;
-mod wear;
 
 pub(crate) use checkup::conditions;
 pub use condition::{Condition, Remapping, Retirement};

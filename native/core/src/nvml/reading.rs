@@ -58,6 +58,7 @@ impl Reading {
 
 /// The bytes of a GPU's memory that no process has allocated.
 pub(crate) fn free_memory(uuid: Uuid, deadline: Deadline) -> Result<u64, Error> {
-    let (nvml, lane) = (Nvml::get(deadline)?, lane_of(&uuid.to_string()));
-    lane.ask(lane.shorten(deadline), move || nvml.gpu(uuid)?.free_memory())?
+    let uuid = uuid.to_string();
+    let (nvml, lane) = (Nvml::get(deadline)?, lane_of(&uuid));
+    lane.ask(lane.shorten(deadline), move || nvml.gpu_named(&uuid)?.memory().map(|it| it.free))?
 }

@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::condition::{Condition, Remapping, Retirement};
 use super::error::RESET_REQUIRED;
-use super::mig_mode::MigModes;
-use super::wear::Recent;
+use super::recent::Recent;
 use super::{Error, Gpu, Nvml, sys};
 use crate::waiting::lock;
 
@@ -78,7 +77,7 @@ pub(super) fn read(nvml: &Nvml, uuid: &str, status: &Mutex<Status>) {
 }
 
 fn fill(uuid: &str, gpu: &Result<Gpu, Error>, card: &Result<Gpu, Error>, status: &Mutex<Status>) {
-    static MIG_MODES: MigModes = MigModes::new();
+    static MIG_MODES: Recent<bool, Result<bool, Error>> = Recent::new();
     static WEAR: Recent<Result<u64, Option<i32>>, Wear> = Recent::new();
     /// Sets a field, or notes under its name in JSON why it has no value.
     macro_rules! set {
@@ -110,13 +109,14 @@ fn fill(uuid: &str, gpu: &Result<Gpu, Error>, card: &Result<Gpu, Error>, status:
     // one makes the remembered answers be read again.
     let hint = uncorrected.as_ref().map(|&count| count).map_err(Error::code);
     set!(uncorrected_ecc_errors, "uncorrectedEccErrors", uncorrected);
+    // On an H100 the MIG mode is a round trip to the GPU's firmware, and takes far longer than all
+    // the rest. `nvml.h` says that utilisation cannot be read under MIG, so as long as it can be
+    // read, a card that had MIG off still has it off.
+    let is_surely_off = |answer: &Result<bool, Error>| busy.is_ok() && matches!(answer, Ok(false));
     let ask_mig = || ask(card, Gpu::is_mig_enabled);
-    set!(
-        mig_enabled,
-        "migEnabled",
-        MIG_MODES.is_enabled(uuid, busy.is_ok(), Instant::now(), ask_mig)
-    );
-    let wear = WEAR.get(uuid, hint, Instant::now(), || Wear::of(card));
+    let mig = MIG_MODES.get(uuid, busy.is_ok(), Instant::now(), ask_mig, is_surely_off);
+    set!(mig_enabled, "migEnabled", mig);
+    let wear = WEAR.get(uuid, hint, Instant::now(), || Wear::of(card), |_| true);
     set!(needs_reset, "needsReset", wear.needs_reset);
     let rows = |it: &Remapping| it.corrected_rows.saturating_add(it.uncorrected_rows);
     set!(remapped_rows, "remappedRows", wear.remapping.as_ref().map(rows));
