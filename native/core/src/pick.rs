@@ -1,5 +1,6 @@
 //! Of several builds of one library, chooses the one that loads and runs best on this machine.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -57,7 +58,12 @@ pub fn pick(
     for build in builds {
         let found = inspect(build, &setting.ignore, Some(&judge), progress)?;
         let needs = found.needs.expect("a judge was given")?;
-        standings.push(standing(&found.code, &needs, gpus));
+        // The GPU code in a jar's libraries for other platforms never runs here.
+        let foreign = needs.passed_over.iter().filter(|it| it.is_foreign);
+        let foreign: HashSet<&str> = foreign.map(|it| it.path.as_str()).collect();
+        let mut code = found.code;
+        code.retain(|library| !foreign.contains(library.path.as_str()));
+        standings.push(standing(&code, &needs, gpus));
     }
     let ranks = standings.iter().enumerate().filter_map(|(at, it)| Some((it.as_ref().ok()?.0, at)));
     let best = ranks.min();
@@ -145,7 +151,10 @@ impl fmt::Display for Pick {
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod tests {
     use super::*;
-    use crate::fatbin::tests::{parse_gpu, samples::fatbin};
+    use crate::fatbin::tests::{
+        parse_gpu,
+        samples::{dll, fatbin},
+    };
     use crate::needs::tests::{plain, workshop::Workshop};
 
     /// Each build is a folder with GPU code, and with a library if it needs any.
@@ -201,5 +210,19 @@ mod tests {
             Some(1)
         );
         assert_eq!(among(&[("", "libm.so.6")], "9.0/12.4").0, None);
+    }
+
+    #[test]
+    fn gpu_code_for_another_platform_counts_neither_for_a_build_nor_against_it() {
+        let shop = Workshop::new();
+        shop.library("libx.so", "", "");
+        shop.write("hopper.dll", dll("sm_90"));
+        shop.write("pascal.dll", dll("sm_61"));
+        shop.write("code", fatbin("sm_90"));
+        let is_picked = |files| {
+            let (builds, gpus) = ([shop.jar("a.jar", files)], [parse_gpu("9.0/13.0")]);
+            pick(&builds, &plain(), Ok(&gpus), &|_, _, _| ()).unwrap().picked.is_some()
+        };
+        assert!(!is_picked("libx.so hopper.dll") && is_picked("libx.so code pascal.dll"));
     }
 }

@@ -52,9 +52,9 @@ pub fn minimum_driver(runtime: CudaVersion, system: System) -> Option<DriverRele
     }
 }
 
-/// The oldest branch whose driver reports this CUDA level. `None` if the table lacks the level.
-pub fn first_branch_for(level: CudaVersion) -> Option<u32> {
-    driver_for(level, System::Linux).map(|release| release.branch())
+/// A branch that every driver of this CUDA level has reached. `None` before the table's first.
+pub(crate) fn first_branch_for(level: CudaVersion) -> Option<u32> {
+    rows(System::Linux).filter(|(listed, _)| *listed <= level).last().map(|(_, it)| it.branch())
 }
 
 /// The toolkits from `first` on, in words.

@@ -63,8 +63,12 @@ fn judge<'local>(
 ) -> Result<JObject<'local>, Failure> {
     let narrow = |number: jint| number.try_into().unwrap_or(u16::MAX);
     let level = (level != 0).then(|| CudaVersion::decode(level.cast_unsigned()));
-    let jit = if is_here { JitVariables::of_this_process() } else { JitVariables::default() };
-    let gpu = Gpu { jit, ..Gpu::new(ComputeCapability::new(narrow(major), narrow(minor)), level) };
+    let capability = ComputeCapability::new(narrow(major), narrow(minor));
+    let gpu = if is_here {
+        Gpu { jit: JitVariables::of_this_process(), ..Gpu::new(capability, level) }
+    } else {
+        Gpu::named(capability, level)
+    };
     let paths = strings(env, &paths)?;
     let mut verdicts = Vec::new();
     for (path, modules) in paths.iter().zip(strings(env, &modules)?) {

@@ -51,12 +51,21 @@ impl Choice {
         self.capabilities.is_empty() && self.from.is_empty()
     }
 
+    /// What to do when there is no GPU to judge for.
+    pub(super) fn remedy_without_gpu(&self) -> &'static str {
+        if self.from.is_empty() {
+            "Name one, as in --for sm_90."
+        } else {
+            "Leave out that report, or name its GPU with --for in place of --from."
+        }
+    }
+
     /// Gathers the GPUs to judge for. A GPU that `--for` names is on another machine, so this
     /// machine's driver and environment variables do not apply to it.
     pub(super) fn fleet(&self) -> io::Result<Fleet> {
         let level = self.cuda.or(self.driver.as_ref().and_then(requirements::level_of));
         let mut source = Tree::own().source();
-        let named = self.capabilities.iter().map(|&capability| Gpu::new(capability, level));
+        let named = self.capabilities.iter().map(|&capability| Gpu::named(capability, level));
         let mut machines = vec![(None, Ok(named.collect()))];
         if self.is_this_machine() {
             machines.push((None, questions::gpus_here(level, Deadline::usual())));
@@ -71,13 +80,8 @@ impl Choice {
             machines.push((Some(name.to_string()), gpus));
         }
         let mut members = merge(machines);
-        let branch = self.driver.as_ref().map(requirements::branch_of);
-        // `--cuda` implies a driver branch, which may have dropped an old GPU. That counts only for
-        // GPUs that `--for` names, since a real machine has a driver that is known to run its GPUs.
-        let named_level = self.cuda.filter(|_| !self.is_this_machine() && self.from.is_empty());
-        let branch = branch.or_else(|| requirements::first_branch_for(named_level?));
-        for member in members.iter_mut().flatten() {
-            member.gpu.driver_branch = branch;
+        if let Some(branch) = self.driver.as_ref().map(requirements::branch_of) {
+            members.iter_mut().flatten().for_each(|it| it.gpu.driver_branch = Some(branch));
         }
         Ok(Fleet { members, source })
     }

@@ -111,7 +111,7 @@ pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
         Ok(members) => (members, Verdict::no_code()),
         Err(error) => {
             let reason = format!("There is no GPU to judge it for: {error}.");
-            (Vec::new(), Verdict::unknown(&reason, Some("Name one, as in --for sm_90.")))
+            (Vec::new(), Verdict::unknown(&reason, Some(options.fleet.remedy_without_gpu())))
         }
     };
     let gpus: Vec<Gpu> = members.iter().map(|member| member.gpu).collect();

@@ -31,7 +31,9 @@ impl Report for Check {
             self.gpus.iter().all(|it| Some(it.cuda_version) == first.map(|it| it.level));
         let names: Vec<String> = self.gpus.iter().map(|column| column.name(are_alike)).collect();
         self.libraries.iter().try_for_each(|row| row.write_text(out, &names))?;
-        if names.len() > 1 {
+        if self.libraries.is_empty() {
+            writeln!(out, "--ignore left out every file.")?;
+        } else if names.len() > 1 {
             // No GPU's column may be hidden, since it could be the one that fails.
             let gpus = names.iter().map(|name| (name.as_str(), Fit::Keep));
             let columns: Vec<_> = [("LIBRARY", Fit::Wrap(32))].into_iter().chain(gpus).collect();

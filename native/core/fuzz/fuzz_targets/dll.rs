@@ -12,5 +12,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let is_met = matches!(need.status, Status::Found | Status::Bundled);
         assert_eq!(is_met, need.remedy.is_none());
     }
-    assert!(!needs.to_string().is_empty());
+    assert!(!needs.to_string().contains('\x1b'));
 });

@@ -5,10 +5,10 @@
 use gpufacts::needs::{Judge, Setting};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    // The judge searches for the libraries that the input names. An empty folder as the root keeps
+    // The judge searches for the libraries that the input names. An empty image as the root keeps
     // that search away from this machine's files.
     let image = std::env::temp_dir().join("gpufacts-fuzz-image");
-    std::fs::create_dir_all(&image).unwrap();
+    std::fs::create_dir_all(image.join("usr")).unwrap();
     let setting = Setting { root: Some(image), ..Setting::default() };
     let judge = Judge::new(&setting, &|_, _, _| ()).unwrap();
     if let Ok(needs) = judge.needs_of_bytes("k.so", bytes) {

@@ -6,12 +6,10 @@
 use std::collections::BTreeMap;
 use std::io;
 
+use super::elf::{EM_X86_64, ET_EXEC, Header};
 use super::limits::{self, Allowance};
 use super::span::{Span, fault, number};
 
-const ET_EXEC: u64 = 2;
-const ET_DYN: u64 = 3;
-const EM_X86_64: u64 = 62;
 const PT_LOAD: u64 = 1;
 const PT_DYNAMIC: u64 = 2;
 const PT_GNU_STACK: u64 = 0x6474_e551;
@@ -30,40 +28,6 @@ const DF_1_NODEFLIB: u64 = 0x800;
 const DF_1_PIE: u64 = 0x800_0000;
 const VER_FLG_WEAK: u64 = 2;
 const SEGMENT_BYTES: usize = 56;
-
-/// The start of an ELF file of any width and byte order.
-pub(crate) struct Header([u8; 64]);
-
-impl Header {
-    pub(crate) fn read(file: Span) -> io::Result<Self> {
-        let bytes: [u8; 64] = file.array(0, "the ELF header")?;
-        match (bytes[4], bytes[5]) {
-            (1 | 2, 1 | 2) => Ok(Self(bytes)),
-            _ => Err(fault("corrupt: the ELF header has no valid class and byte order")),
-        }
-    }
-
-    fn half(&self, at: usize) -> u64 {
-        let bytes = [self.0[at], self.0[at + 1]];
-        if self.0[5] == 1 { u16::from_le_bytes(bytes) } else { u16::from_be_bytes(bytes) }.into()
-    }
-
-    /// The processor as `e_machine` numbers it, if the file is 64-bit and little-endian as every
-    /// CUDA host is. [`Dynamic::read`] takes only such a file.
-    pub(crate) fn machine(&self) -> Option<u64> {
-        (self.0[4..6] == [2, 1]).then(|| self.half(18))
-    }
-
-    /// Whether it is marked for Linux, or for no system in particular.
-    pub(crate) fn suits_linux(&self) -> bool {
-        matches!(self.0[7], 0 | 3)
-    }
-
-    /// Whether it is a library or a program, and not an object file or a core dump.
-    pub(crate) fn is_linked(&self) -> bool {
-        matches!(self.half(16), ET_EXEC | ET_DYN)
-    }
-}
 
 /// A file's dynamic section.
 #[derive(Debug, Default)]

@@ -6,7 +6,13 @@ use super::sections;
 use super::span::{Span, fault, number};
 
 pub(crate) const MAGIC: &[u8; 4] = b"\x7fELF";
+/// The processors that matter here, as `e_machine` numbers them. `EM_CUDA` marks a cubin.
+pub(crate) const EM_X86_64: u64 = 62;
+pub(crate) const EM_AARCH64: u64 = 183;
+pub(crate) const EM_CUDA: u64 = 190;
 
+pub(super) const ET_EXEC: u64 = 2;
+const ET_DYN: u64 = 3;
 const SHT_NULL: u64 = 0;
 const SHT_NOBITS: u64 = 8;
 /// Section types from this value up are defined by each processor, and such a section need not have
@@ -14,6 +20,40 @@ const SHT_NOBITS: u64 = 8;
 const SHT_LOPROC: u64 = 0x7000_0000;
 const SHN_XINDEX: u64 = 0xffff;
 const SHF_EXECINSTR: u64 = 4;
+
+/// The start of an ELF file of any width and byte order.
+pub(crate) struct Header(pub(super) [u8; 64]);
+
+impl Header {
+    pub(crate) fn read(file: Span) -> io::Result<Self> {
+        let bytes: [u8; 64] = file.array(0, "the ELF header")?;
+        match (bytes[4], bytes[5]) {
+            (1 | 2, 1 | 2) => Ok(Self(bytes)),
+            _ => Err(fault("corrupt: the ELF header has no valid class and byte order")),
+        }
+    }
+
+    pub(super) fn half(&self, at: usize) -> u64 {
+        let bytes = [self.0[at], self.0[at + 1]];
+        if self.0[5] == 1 { u16::from_le_bytes(bytes) } else { u16::from_be_bytes(bytes) }.into()
+    }
+
+    /// The processor as `e_machine` numbers it, if the file is 64-bit and little-endian as every
+    /// CUDA host is. Only such a file has its dynamic section read.
+    pub(crate) fn machine(&self) -> Option<u64> {
+        (self.0[4..6] == [2, 1]).then(|| self.half(18))
+    }
+
+    /// Whether it is marked for Linux, or for no system in particular.
+    pub(crate) fn suits_linux(&self) -> bool {
+        matches!(self.0[7], 0 | 3)
+    }
+
+    /// Whether it is a library or a program, and not an object file or a core dump.
+    pub(crate) fn is_linked(&self) -> bool {
+        matches!(self.half(16), ET_EXEC | ET_DYN)
+    }
+}
 
 /// A little-endian ELF file of either width.
 pub(crate) struct Elf<'source> {
@@ -42,12 +82,8 @@ impl<'source> Elf<'source> {
     /// Reads the header. Returns `None` for a big-endian file, since CUDA has never run on such a
     /// machine.
     pub(crate) fn open(file: Span<'source>) -> io::Result<Option<Self>> {
-        let header: [u8; 64] = file.array(0, "the ELF header")?;
-        match (header[4], header[5]) {
-            (class @ (1 | 2), 1) => Ok(Some(Self { file, header, word: 4 * usize::from(class) })),
-            (1 | 2, 2) => Ok(None),
-            _ => Err(fault("corrupt: the ELF header has no valid class and byte order")),
-        }
+        let Header(header) = Header::read(file)?;
+        Ok((header[5] == 1).then(|| Self { file, header, word: 4 * usize::from(header[4]) }))
     }
 
     pub(crate) fn abi_version(&self) -> u64 {

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use gpufacts_watch::glob::matches;
+
 use super::elf;
 use super::span::{Span, fault};
 
@@ -10,9 +12,19 @@ pub(crate) fn has_extension(name: &str, extensions: &[&str]) -> bool {
     extensions.iter().any(|extension| extension.eq_ignore_ascii_case(found))
 }
 
-/// The name without the version that follows its extension, as in `libz.so.1.2`.
+/// The name without the number that ends it, as in `libz.so.1.2` or the symbol version `GLIBC_2.17`.
 pub(crate) fn unversioned(name: &str) -> &str {
     name.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit())
+}
+
+/// Whether a file that starts with `head` is a library for macOS.
+pub(crate) fn is_mach_o(head: &[u8], name: &str) -> bool {
+    match head {
+        [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..] => true,
+        // Apple's universal binaries start with the same bytes as a class file, so the name decides.
+        [0xca, 0xfe, 0xba, 0xbe, ..] => has_extension(name, &["dylib", "jnilib"]),
+        _ => false,
+    }
 }
 
 /// Whether an entry is named like a kind of file that a scan reads.
@@ -22,11 +34,11 @@ pub(super) fn is_named_like_code(name: &str) -> bool {
     name.contains(".so.") || has_extension(name, &extensions)
 }
 
-/// Fails if a file that is named like a library is empty, starts with zeros or is a Git LFS
+/// Fails if a file that is named like a library or a jar is empty, starts with zeros or is a Git LFS
 /// pointer, since that can only be a damaged library. Other content passes, because many such files
 /// are rightly something else, such as a linker script or another system's build.
 pub(super) fn refuse_remains_of_library(content: Span, name: &str) -> io::Result<()> {
-    if !has_extension(unversioned(name), &["so", "dll", "fatbin", "cubin"]) {
+    if !has_extension(unversioned(name), &["so", "dll", "pyd", "fatbin", "cubin", "jar", "whl"]) {
         return Ok(());
     }
     match content.head(64)? {
@@ -36,30 +48,6 @@ pub(super) fn refuse_remains_of_library(content: Span, name: &str) -> io::Result
             Err(fault("a Git LFS pointer, and not the library itself"))
         }
         _ => Ok(()),
-    }
-}
-
-/// Matches all of `text`. `*` stands for any text, and `?` for one character.
-pub(crate) fn matches(pattern: &str, text: &str) -> bool {
-    let (mut wanted, mut rest) = (pattern.chars(), text.chars());
-    // On a mismatch only the latest `*` has to take one more character, so no pattern makes this
-    // slow.
-    let mut after_star = None;
-    loop {
-        match (wanted.next(), rest.clone().next()) {
-            (Some('*'), _) => after_star = Some((wanted.clone(), rest.clone())),
-            (None, None) => return true,
-            (Some(expected), Some(found)) if expected == '?' || expected == found => {
-                rest.next();
-            }
-            _ => {
-                let Some((pattern, text)) = &mut after_star else { return false };
-                if text.next().is_none() {
-                    return false;
-                }
-                (wanted, rest) = (pattern.clone(), text.clone());
-            }
-        }
     }
 }
 
@@ -81,18 +69,6 @@ pub(super) fn leaves_out(pattern: &str, path: &str, own_part: usize) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use proptest::prelude::*;
-
-    fn by_trying_every_split(pattern: &[char], text: &[char]) -> bool {
-        match pattern {
-            [] => text.is_empty(),
-            ['*', rest @ ..] => (0..=text.len()).any(|at| by_trying_every_split(rest, &text[at..])),
-            [first, rest @ ..] => {
-                text.first().is_some_and(|found| [*found, '?'].contains(first))
-                    && by_trying_every_split(rest, &text[1..])
-            }
-        }
-    }
 
     #[test]
     fn a_pattern_matches_a_name_or_the_end_of_a_path() {
@@ -102,17 +78,6 @@ mod tests {
         }
         for pattern in ["trt", "opt", "libtrt", "inux/*.so", ""] {
             assert!(!left_out(pattern), "{pattern}");
-        }
-    }
-
-    proptest! {
-        #![proptest_config(crate::seeded())]
-
-        #[test]
-        fn matching_agrees_with_the_slow_way(pattern in "[aé*?]{0,6}", text in "[aé]{0,6}") {
-            let letters = |text: &str| text.chars().collect::<Vec<_>>();
-            let expected = by_trying_every_split(&letters(&pattern), &letters(&text));
-            prop_assert_eq!(matches(&pattern, &text), expected);
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Bounds-checked access to bytes that may be on disk, in memory or still deflated.
 
+use std::fs::File;
 use std::io;
+use std::path::Path;
 
 use memchr::memmem::Finder;
 
@@ -25,6 +27,13 @@ impl Source for rawzip::FileReader {
     fn fill(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         rawzip::ReaderAt::read_exact_at(self, buffer, offset)
     }
+}
+
+/// Opens a file, and passes all of its bytes to `read`.
+pub(crate) fn with_file<T>(path: &Path, read: impl FnOnce(Span) -> io::Result<T>) -> io::Result<T> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    read(Span::new(&rawzip::FileReader::from(file), size))
 }
 
 /// Makes the error for a fault in a file's content.

@@ -165,8 +165,17 @@ impl Walker<'_, '_> {
             let path = if depth == 0 { top.to_owned() } else { top.join(&inner) };
             self.path = path.display().to_string();
             if !is_folder {
-                let real = (self.walk.resolve)(&real_top.join(&inner));
-                if let Some(real) = real.ok().filter(|real| real.is_file())
+                let real = match (self.walk.resolve)(&real_top.join(&inner)) {
+                    Err(error)
+                        if error.kind() == io::ErrorKind::PermissionDenied
+                            && !self.is_ignored() =>
+                    {
+                        return Err(error);
+                    }
+                    // A link that leads nowhere is passed over.
+                    other => other.ok(),
+                };
+                if let Some(real) = real.filter(|real| real.is_file())
                     && (self.is_ignored() || seen.insert(real.clone()))
                 {
                     self.file(&path, &real)?;

@@ -7,9 +7,14 @@ use crate::ComputeCapability;
 
 /// The capability that `sm_90`, `8.6`, `T4` or `NVIDIA GeForce RTX 4090` means, or why there is none.
 pub fn capability_named(text: &str) -> Result<ComputeCapability, String> {
-    let fault = match (text.parse(), Model::named(text)) {
-        (Ok(capability), _) | (_, Some(Model { capability, .. })) => return Ok(capability),
-        (Err(fault), None) => fault,
+    // A card's name comes first, since a few, such as 940A, can also be read as a capability.
+    let fault = match (Model::named(text), text.parse::<ComputeCapability>()) {
+        (Some(Model { capability, .. }), _) => return Ok(capability),
+        (None, Ok(capability)) if capability.major >= 20 && text.trim().parse::<u16>().is_ok() => {
+            format!("{text:?} would be the capability {capability}, which no GPU has")
+        }
+        (None, Ok(capability)) => return Ok(capability),
+        (None, Err(fault)) => fault.to_string(),
     };
     let wanted = comparable(text).unwrap_or_default();
     let mut kinds = BTreeMap::new();
@@ -49,5 +54,12 @@ mod tests {
             let refusal = capability_named(text).unwrap_err();
             assert!(both.iter().all(|capability| refusal.contains(capability)), "{refusal}");
         }
+    }
+
+    #[test]
+    fn a_cards_number_is_not_taken_for_a_capability() {
+        assert_eq!(capability_named("940A").unwrap().to_string(), "5.0");
+        assert_eq!(capability_named("120").unwrap().to_string(), "12.0");
+        assert!(capability_named("980").is_err());
     }
 }

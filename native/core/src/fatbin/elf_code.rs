@@ -5,10 +5,8 @@ use std::io;
 use super::container::{Container, Reader};
 use super::cubin;
 use super::library::{Collector, LINKAGES, Linkage, SECTION_NAMES};
-use crate::binary::elf::Elf;
+use crate::binary::elf::{EM_CUDA, Elf};
 use crate::binary::span::Span;
-
-const EM_CUDA: u64 = 190;
 
 /// Collects the GPU code of an ELF file, which may itself be a cubin.
 pub(super) fn read(file: Span, code: &mut Collector) -> io::Result<()> {

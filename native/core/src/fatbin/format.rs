@@ -5,7 +5,7 @@ use std::io;
 use super::library::{Collector, Linkage};
 use super::{ar, coff, container, elf_code, ptx};
 use crate::binary::elf;
-use crate::binary::names::has_extension;
+use crate::binary::names::{has_extension, is_mach_o};
 use crate::binary::span::Span;
 
 #[derive(Clone, Copy)]
@@ -27,7 +27,7 @@ impl Format {
             () if starts(elf::MAGIC) => Self::Elf,
             () if starts(&container::SIGNATURE[..4]) => Self::Fatbin,
             () if starts(ar::MAGIC) => Self::StaticLibrary,
-            () if starts(b"\xcf\xfa\xed\xfe") => Self::MachO,
+            () if is_mach_o(&head, name) => Self::MachO,
             // A NUL marks what macOS leaves beside a file, under the same extension.
             () if has_extension(name, &["ptx"]) && !head.contains(&0) => Self::Ptx,
             () => return Ok(coff::recognise(content, &head)?.map(Self::Coff)),

@@ -2,7 +2,7 @@
 
 use crate::cards::Support;
 use crate::system::System;
-use crate::{ComputeCapability, CudaVersion};
+use crate::{ComputeCapability, CudaVersion, requirements};
 
 /// The capabilities of Tegra GPUs that share their major with other GPUs.
 const TEGRA: [(u16, u16); 5] = [(3, 2), (5, 3), (6, 2), (7, 2), (8, 7)];
@@ -14,7 +14,7 @@ pub struct Gpu {
     pub capability: ComputeCapability,
     /// The driver's CUDA level. `None` stands for a driver that is new enough.
     pub level: Option<CudaVersion>,
-    /// The driver's branch, such as 535, where the user named a release.
+    /// The driver's branch, such as 535, where the user named a release or a level.
     pub driver_branch: Option<u32>,
     /// Whether this is a Tegra GPU, which runs no cubin but one for its own capability.
     pub is_tegra: bool,
@@ -39,10 +39,10 @@ impl JitVariables {
     /// The variables' names, in the order of the fields.
     pub const NAMES: [&str; 3] = ["CUDA_FORCE_PTX_JIT", "CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT"];
 
-    /// Reads them from an environment. NVIDIA documents 1 for on and 0 for off.
+    /// Reads them from an environment.
     pub fn read(variable: impl Fn(&str) -> Option<String>) -> Self {
         let [force_ptx_jit, disable_ptx_jit, disable_jit] =
-            Self::NAMES.map(|name| variable(name).is_some_and(|value| value == "1"));
+            Self::NAMES.map(|name| variable(name).is_some_and(|value| means_on(&value)));
         Self { force_ptx_jit, disable_ptx_jit, disable_jit }
     }
 
@@ -62,6 +62,15 @@ impl JitVariables {
     }
 }
 
+/// NVIDIA documents 1 for on and 0 for off. The driver reads the value as C's `atoi` does, so a 1
+/// with a carriage return from a Windows file is on too, while `2` and `true` are off.
+fn means_on(value: &str) -> bool {
+    let value = value.trim_ascii_start();
+    let unsigned = value.strip_prefix('+').unwrap_or(value);
+    let digits = unsigned.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
+    digits.trim_start_matches('0') == "1"
+}
+
 pub(super) fn is_tegra(capability: ComputeCapability) -> bool {
     TEGRA.contains(&(capability.major, capability.minor))
 }
@@ -71,6 +80,13 @@ impl Gpu {
     pub fn new(capability: ComputeCapability, level: Option<CudaVersion>) -> Self {
         let (is_tegra, jit) = (is_tegra(capability), JitVariables::default());
         Self { capability, level, driver_branch: None, is_tegra, jit, system: System::HOST }
+    }
+
+    /// A GPU that the user named, with the level of its driver. That level implies a branch, which
+    /// may have dropped the GPU. A real machine needs no such rule, since its driver runs its GPUs.
+    pub fn named(capability: ComputeCapability, level: Option<CudaVersion>) -> Self {
+        let driver_branch = level.and_then(requirements::first_branch_for);
+        Self { driver_branch, ..Self::new(capability, level) }
     }
 
     pub(super) fn supports(self, needed: CudaVersion) -> bool {

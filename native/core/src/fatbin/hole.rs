@@ -24,10 +24,14 @@ struct Group {
 }
 
 impl Group {
-    fn of(module: &Module, times: u64, gpu: Gpu) -> Option<Self> {
+    fn of(module: &Module, times: u64, gpu: Gpu, doubts_count: bool) -> Option<Self> {
         let images = module.images.iter().chain(module.inputs.iter().flatten());
         let targets: BTreeSet<u16> = images.map(|image| image.target.number).collect();
-        let is_unusable = matches!(module.fit(gpu)?, Fit::NeedsDriver(..) | Fit::Missing);
+        let is_unusable = match module.fit(gpu)? {
+            Fit::NeedsDriver(..) | Fit::Missing => true,
+            Fit::Undecided => doubts_count,
+            Fit::Native(_) | Fit::Compiled(_) => false,
+        };
         let at_best = module.fit(gpu.with_any_driver().without_variables())?;
         Some(Self {
             generations: targets.iter().map(|number| number / 10).collect(),
@@ -42,8 +46,18 @@ impl Group {
 impl Modules {
     /// Whether a container that the GPU cannot use looks like one that a program will ask for.
     pub(super) fn has_hole(&self, gpu: Gpu) -> bool {
+        self.find_hole(gpu, false)
+    }
+
+    /// Whether there would be a hole, should the containers that cannot be judged prove unusable.
+    pub(super) fn may_have_hole(&self, gpu: Gpu) -> bool {
+        self.find_hole(gpu, true)
+    }
+
+    fn find_hole(&self, gpu: Gpu, doubts_count: bool) -> bool {
+        let counted = self.counted.iter();
         let groups: Vec<Group> =
-            self.counted.iter().filter_map(|(it, times)| Group::of(it, *times, gpu)).collect();
+            counted.filter_map(|(it, times)| Group::of(it, *times, gpu, doubts_count)).collect();
         let is_for_this_generation =
             |group: &Group| group.generations.contains(&gpu.capability.major);
         groups.iter().any(|group| group.is_blocked && is_for_this_generation(group))

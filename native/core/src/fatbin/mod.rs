@@ -30,7 +30,7 @@ mod verdict;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub use crate::binary::walk::{Progress, ScanError};
+pub use crate::binary::walk::ScanError;
 pub use gpu::{Gpu, JitVariables};
 pub use image::{Kind, PtxVersion, Suffix, Target};
 pub use library::{Library, Listed, Modules};

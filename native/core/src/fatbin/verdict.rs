@@ -158,6 +158,7 @@ impl Modules {
         explain: impl FnOnce(Outcome, bool) -> Explanation,
     ) -> Verdict {
         let outcome = match (tally.usable(), tally.counts.unusable, tally.undecided) {
+            (1.., 1.., 1..) if !self.has_hole(gpu) && self.may_have_hole(gpu) => Outcome::Unknown,
             (1.., 1.., _) => Outcome::Partial,
             (0, 0, 0) | (.., 1..) => Outcome::Unknown,
             (0, ..) => Outcome::Fails,

@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::elf::Loader;
 use super::report::{Fault, Library, Need, Status};
-use super::{Judge, Loaders, Setting, remedy};
+use super::{Judge, Loaders, Setting};
 use crate::printable;
 
 /// Explains why this process could not load a library. The text starts with the message itself.
@@ -57,12 +56,20 @@ impl Judge {
         };
         let missing = parts.windows(2).find(|pair| pair[1] == "cannot open shared object file");
         let Some(name) = missing.map(|pair| pair[0]).filter(|name| !name.contains('/')) else {
-            return gone;
+            let was_never_there = parts.iter().any(|it| it.ends_with("Can't load library"))
+                || missing.is_some_and(|pair| Path::new(pair[0]) == file);
+            if was_never_there {
+                return gone;
+            }
+            return printable(&format!(
+                "The file {path} has been deleted since, so gpufacts cannot read it. The message \
+                 above gives the cause, and `gpufacts needs` on the jar may say more."
+            ));
         };
         let mut need = Need::met(name, &path, Status::Missing, None);
         need.fail(Fault::Absent);
         let library = Library { path, loads: false, problem: None, needs: vec![need] };
-        let install = remedy::advise(&mut [library], &Loader::new(&judge.system, &[], &[]));
+        let install = judge.advise(library);
         let advice: String = install.iter().map(|install| format!("\n{install}")).collect();
         format!(
             "{gone} So only the first missing library is known; `gpufacts needs` on the jar lists \

@@ -1,16 +1,13 @@
 //! Judges whether native libraries will load, and says what to install if they won't. Nothing is
 //! loaded. A *need* is a library that another one depends on, directly or not.
 //!
-//! `inputs` finds the libraries, `elf` follows each as glibc's loader would, and `remedy` says what
-//! to do about each need that is not met. `dll` does all three for Windows.
+//! `elf` finds the libraries, follows each as glibc's loader would, and says what to do about each
+//! need that is not met. `dll` does the same for Windows.
 
 mod dll;
 mod elf;
-mod files;
-mod inputs;
 mod link_error;
 mod products;
-mod remedy;
 mod report;
 mod text;
 
@@ -18,17 +15,13 @@ mod text;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub(crate) mod tests;
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 pub use link_error::explain;
 pub use report::{Install, Library, Need, Needs, PassedOver, Status};
 
-use crate::binary::limits::Allowance;
 use crate::binary::walk::{Item, Progress, ScanError};
-use elf::{Loader, System};
-use files::Files;
-use inputs::Inputs;
+use crate::system::System;
 
 /// The circumstances in which libraries are loaded.
 #[derive(Debug, Clone, Default)]
@@ -50,7 +43,7 @@ pub struct Judge(Loaders);
 
 /// The loaders whose rules are known.
 enum Loaders {
-    Glibc(Box<ElfJudge>),
+    Glibc(Box<elf::Judge>),
     Windows(Box<dll::Judge>),
 }
 
@@ -58,8 +51,8 @@ impl Judge {
     /// Fails if the setting names what cannot be read, or if the system is neither Windows nor Linux
     /// with glibc.
     pub fn new(setting: &Setting, progress: Progress) -> Result<Self, ScanError> {
-        if setting.root.is_some() || crate::system::System::HOST != crate::system::System::Windows {
-            return Ok(Self(Loaders::Glibc(Box::new(ElfJudge::new(setting, progress)?))));
+        if setting.root.is_some() || System::HOST != System::Windows {
+            return Ok(Self(Loaders::Glibc(Box::new(elf::Judge::new(setting, progress)?))));
         }
         let places = dll::Places::of_this_machine(setting.in_this_process);
         let judge = dll::Judge::new(places, &setting.with, &setting.ignore, progress)?;
@@ -90,54 +83,6 @@ impl Judge {
     }
 }
 
-/// The judge for Linux with glibc.
-struct ElfJudge {
-    system: System,
-    with: Inputs,
-    ignore: Vec<String>,
-}
-
-impl ElfJudge {
-    fn new(setting: &Setting, progress: Progress) -> Result<Self, ScanError> {
-        let named = |cause| {
-            let root = setting.root.as_deref().unwrap_or("/".as_ref());
-            ScanError { path: root.display().to_string(), cause }
-        };
-        let files = Files::new(setting.root.as_deref()).map_err(named)?;
-        let system = System::new(files, setting).map_err(named)?;
-        let mut with = Inputs::new();
-        setting.with.iter().try_for_each(|path| with.add(&system, path, &[], progress))?;
-        Ok(Self { system, with, ignore: setting.ignore.clone() })
-    }
-
-    fn needs(&self, paths: &[PathBuf], progress: Progress) -> Result<Needs, ScanError> {
-        let mut inputs = Inputs::new();
-        paths.iter().try_for_each(|path| inputs.add(&self.system, path, &self.ignore, progress))?;
-        self.conclude(&inputs)
-    }
-
-    fn needs_of_bytes(&self, name: &str, bytes: &[u8]) -> Result<Needs, ScanError> {
-        let mut inputs = Inputs::new();
-        inputs.add_bytes(&self.system, name, bytes)?;
-        self.conclude(&inputs)
-    }
-
-    fn conclude(&self, inputs: &Inputs) -> Result<Needs, ScanError> {
-        let loader = Loader::new(&self.system, &inputs.natives, &self.with.natives);
-        let memory = Allowance::for_results();
-        let mut libraries = Vec::new();
-        for native in inputs.natives.iter().filter(|native| native.is_judged) {
-            let named = |cause: io::Error| ScanError { path: native.path.clone(), cause };
-            libraries.push(loader.follow(native, &memory).map_err(named)?);
-        }
-        let install = remedy::advise(&mut libraries, &loader);
-        let mut needs = libraries.iter().flat_map(|library| &library.needs);
-        let lacks_driver =
-            !loader.has_or_gets_driver() && needs.any(|it| products::uses_driver(&it.name));
-        Ok(Needs::new(libraries, inputs.passed_over.clone(), install, lacks_driver))
-    }
-}
-
 /// Collects libraries from a walk that is made for another purpose, so that each file is read only
 /// once.
 pub(crate) struct Gathering<'judge> {
@@ -147,14 +92,14 @@ pub(crate) struct Gathering<'judge> {
 }
 
 enum Gathered<'judge> {
-    Elf(&'judge ElfJudge, Inputs),
+    Elf(&'judge elf::Judge, elf::Inputs),
     Dlls(&'judge dll::Judge, dll::Inputs),
 }
 
 impl<'judge> Gathering<'judge> {
     pub(crate) fn new(judge: &'judge Judge) -> Self {
         let gathered = match &judge.0 {
-            Loaders::Glibc(judge) => Gathered::Elf(judge, Inputs::new()),
+            Loaders::Glibc(judge) => Gathered::Elf(judge, elf::Inputs::new()),
             Loaders::Windows(judge) => Gathered::Dlls(judge, dll::Inputs::new()),
         };
         Self { gathered: Ok(gathered) }

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use crate::binary::names::matches;
+use gpufacts_watch::glob::matches;
 
 pub(super) const DRIVER: &str = "the NVIDIA driver";
 pub(super) const TOOLKIT: &str = "CUDA";
 /// Where a build does not show its CUDA major version, the advice names the packages for this one,
 /// which more drivers in use can run than any other.
-pub(super) const USUAL_CUDA: u32 = 12;
+const USUAL_CUDA: u32 = 12;
 /// The package managers, in the order of the table's columns.
 pub(super) const MANAGERS: [&str; 4] = ["pip", "conda", "apt", "dnf"];
+pub(super) const PIP: usize = 0;
+pub(super) const CONDA: usize = 1;
 pub(super) const APT: usize = 2;
 
 /// One row of the table.
@@ -38,6 +40,25 @@ fn rows() -> impl Iterator<Item = Row> {
 /// A library's rows, from the oldest CUDA.
 pub(super) fn rows_of(soname: &str) -> Vec<Row> {
     rows().filter(|row| row.sonames.split(' ').any(|pattern| matches(pattern, soname))).collect()
+}
+
+/// Of a library's rows, the one for a build's CUDA major, and whether that choice is certain.
+pub(super) fn choose<R: Copy>(
+    rows: &[R],
+    cuda: fn(&R) -> Option<u32>,
+    major: Option<u32>,
+) -> (Option<R>, bool) {
+    let for_major = |major| rows.iter().find(|row| cuda(row) == major);
+    let certain = for_major(major).or(rows.first().filter(|_| rows.len() == 1));
+    (certain.or(for_major(Some(USUAL_CUDA))).or(rows.last()).copied(), certain.is_some())
+}
+
+/// A product's name. The toolkit's has its major, if that is certain.
+pub(super) fn title(product: &str, cuda: Option<u32>, is_certain: bool) -> String {
+    match cuda {
+        Some(major) if product == TOOLKIT && is_certain => format!("{TOOLKIT} {major}"),
+        _ => product.to_owned(),
+    }
 }
 
 pub(super) fn is_the_drivers(soname: &str) -> bool {

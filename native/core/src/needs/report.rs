@@ -1,6 +1,11 @@
 //! The answer of `needs`, as plain data. These types' fields are the keys of its JSON.
 
+use std::io;
+
 use serde::Serialize;
+
+use crate::binary::limits::Allowance;
+use crate::binary::walk::Item;
 
 /// Whether some native libraries will load.
 #[derive(Debug, Clone, Serialize)]
@@ -27,9 +32,10 @@ impl Needs {
         install: Vec<Install>,
         lacks_driver: bool,
     ) -> Self {
+        // A library of this platform that the user left out shows that the file is for it.
         let is_foreign = libraries.is_empty()
-            && !passed_over.is_empty()
-            && !passed_over.iter().any(|it| it.ignored);
+            && passed_over.iter().any(|it| !it.ignored)
+            && passed_over.iter().all(|it| it.is_foreign);
         let loads = !is_foreign && libraries.iter().all(|library| library.loads);
         Self { loads, libraries, passed_over, install, lacks_driver }
     }
@@ -135,6 +141,22 @@ pub struct PassedOver {
     pub reason: String,
     /// True if the user left it out, and false if it is for another platform.
     pub ignored: bool,
+    /// Whether it is for another platform, even if the user also left it out.
+    #[serde(skip)]
+    pub(crate) is_foreign: bool,
+}
+
+impl PassedOver {
+    /// Records a library that is for another `platform`, or with `None` one that the user left out.
+    pub(super) fn new(item: Item, platform: Option<&str>, memory: &Allowance) -> io::Result<Self> {
+        memory.spend((128 + item.path.len()) as u64)?;
+        let reason = match platform.filter(|_| !item.is_ignored) {
+            Some(platform) => format!("It is for {platform}."),
+            None => "It was left out.".to_owned(),
+        };
+        let (path, ignored) = (item.path.to_owned(), item.is_ignored);
+        Ok(Self { path, reason, ignored, is_foreign: platform.is_some() })
+    }
 }
 
 /// One thing to do.

@@ -48,7 +48,7 @@ impl fmt::Display for Library {
                 write!(f, ", for {}", printable(file_name(&need.needed_by)))?;
             }
             match need.remedy.as_ref().filter(|_| !need.blocks) {
-                Some(remark) => writeln!(f, ". {remark}")?,
+                Some(remark) => writeln!(f, ". {}", printable(remark))?,
                 None => writeln!(f)?,
             }
         }
@@ -88,7 +88,9 @@ impl Needs {
     fn conclusion(&self) -> String {
         let failing = self.libraries.iter().filter(|library| !library.loads).count();
         let is_drivers = |install: &Install| install.product == super::products::DRIVER;
+        let mut needs = self.libraries.iter().flat_map(|library| &library.needs);
         let only_driver = self.install.iter().all(is_drivers)
+            && needs.all(|need| !need.blocks || need.status == Status::Missing)
             && self.libraries.iter().all(|library| library.problem.is_none());
         let cause = match failing {
             0 if self.lacks_driver => {

@@ -1,15 +1,14 @@
 //! Looks in the files for reasons why NVIDIA's kernel module is not loaded. The kernel's log would
 //! say, but reading it needs root.
 
-use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::binary::elf::Elf;
-use crate::binary::span::Span;
+use crate::binary::span::{Span, with_file};
 use crate::cards::ModuleKind;
 use crate::machine::{ModuleFile, Unloaded};
-use crate::system::Tree;
+use crate::system::{Tree, numbers};
 
 const KERNELS: [&str; 3] =
     ["/lib/modules", "/usr/lib/modules", "/run/booted-system/kernel-modules/lib/modules"];
@@ -46,7 +45,7 @@ pub(super) fn read(tree: &Tree, kernel_release: Option<&str>) -> Unloaded {
         && kernel_release.is_some_and(|kernel| folders(kernel).iter().any(Option::is_some));
     let kernels = KERNELS.iter().filter(|_| lacks_it).flat_map(|all| tree.names(all, &|_| true));
     let mut built_only_for: Vec<_> = kernels.filter(|kernel| file_of(kernel).is_some()).collect();
-    built_only_for.sort();
+    built_only_for.sort_by_cached_key(|kernel| (numbers(kernel), kernel.clone()));
     built_only_for.dedup();
     Unloaded {
         file: file.map(|file| describe(&file)),
@@ -75,15 +74,12 @@ fn module_in(tree: &Tree, kernel: &Path) -> Option<PathBuf> {
 fn describe(path: &Path) -> ModuleFile {
     let mut last_two = path.iter().rev().take(2).map(|name| name.to_string_lossy());
     let by_name = last_two.any(|name| name.contains("-open")).then_some(ModuleKind::Open);
-    let read = read_module(path).ok().flatten().unwrap_or_default();
+    let read = with_file(path, read_module).ok().flatten().unwrap_or_default();
     ModuleFile { path: path.display().to_string(), kind: read.kind.or(by_name), ..read }
 }
 
 /// Reads a module's release, kind and signature. A compressed module cannot be read.
-fn read_module(path: &Path) -> io::Result<Option<ModuleFile>> {
-    let opened = File::open(path)?;
-    let (length, source) = (opened.metadata()?.len(), rawzip::FileReader::from(opened));
-    let whole = Span::new(&source, length);
+fn read_module(whole: Span) -> io::Result<Option<ModuleFile>> {
     let Some(elf) = Elf::open(whole)? else { return Ok(None) };
     let section = elf.sections(&[".modinfo"], &mut |_| {})?.pop();
     let lines =
@@ -91,7 +87,7 @@ fn read_module(path: &Path) -> io::Result<Option<ModuleFile>> {
     let lines = String::from_utf8_lossy(&lines);
     let value = |key| lines.split('\0').find_map(|line| line.strip_prefix(key));
     let kind_of = |licence| if licence == "NVIDIA" { ModuleKind::Closed } else { ModuleKind::Open };
-    let end = whole.array(length.saturating_sub(SIGNATURE.len() as u64), "the module's end")?;
+    let end = whole.array(whole.len.saturating_sub(SIGNATURE.len() as u64), "the module's end")?;
     Ok(Some(ModuleFile {
         release: value("version=").and_then(|text| text.parse().ok()),
         kind: value("license=").map(kind_of),
@@ -115,9 +111,10 @@ fn signature_required_by(tree: &Tree) -> Option<String> {
 
 fn turned_off_by(tree: &Tree) -> Vec<String> {
     let command_line = tree.text("/proc/cmdline").unwrap_or_default();
+    // `modprobe.blacklist=` is left out, since it acts as the plain `blacklist` in `turns_off` does.
     let blacklists = |word: &&str| {
-        let lists = ["module_blacklist=", "modprobe.blacklist="].map(|key| word.strip_prefix(key));
-        lists.into_iter().flatten().any(|list| list.split(',').any(|name| name == "nvidia"))
+        let list = word.strip_prefix("module_blacklist=").unwrap_or_default();
+        list.split(',').any(|name| name == "nvidia")
     };
     let words = command_line.split_whitespace().filter(blacklists);
     let mut found: Vec<String> = words.map(|word| format!("`{word}` in /proc/cmdline")).collect();
@@ -209,7 +206,7 @@ mod tests {
         let harmless = "blacklist nvidia\nalias nvidiafb off\n# alias nvidia off\n\
                         install nvidia modprobe -i nvidia-current";
         let files = Files::of(&[
-            ("/proc/cmdline", "ro module_blacklist=nvidiafb"),
+            ("/proc/cmdline", "ro module_blacklist=nvidiafb modprobe.blacklist=nvidia"),
             ("/etc/modprobe.d/a.conf", harmless),
             ("/lib/modprobe.d/a.conf", "alias nvidia off"),
             ("/lib/modprobe.d/b.conf", "alias nvidia off"),

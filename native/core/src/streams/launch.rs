@@ -68,7 +68,8 @@ impl Launch {
 
         let program = command.get_program().to_owned();
         let child = command.envs(settings.variables()).spawn();
-        let status = child.and_then(signals::wait).map_err(|source| Error::Program { program, source })?;
+        let status =
+            child.and_then(signals::wait).map_err(|source| Error::Program { program, source })?;
         let findings = self.journals().map_err(failed_to("read what the guard found"))?;
         Ok((status, Report::new(findings, self.driver)))
     }

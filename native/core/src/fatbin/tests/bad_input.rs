@@ -33,6 +33,7 @@ fn what_is_left_of_a_library_is_refused_beside_a_good_one() {
     let beside = |name, bytes| jar(true, &[("good.so", &good), (name, bytes)]);
     assert_fault(&beside("lib.so", b""), "lib.so: cut off");
     assert_fault(&beside("lib.so.1.2", b"\x7fEL"), "cut off");
+    assert_fault(&beside("kernels.jar", b""), "kernels.jar: cut off");
     assert_fault(&beside("lib.dll", &[0; 4096]), "zeros");
     assert_fault(&beside("lib.so", b"version https://git-lfs.github.com/spec/v1\n"), "LFS");
     for (name, bytes) in [("lib.so", &b"INPUT(lib.so.1)"[..]), ("lib.so.sha1", b""), ("empty", b"")]

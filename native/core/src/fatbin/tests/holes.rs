@@ -81,3 +81,10 @@ fn a_target_is_counted_in_the_containers_that_the_verdict_counts() {
     assert_eq!((listed.containers, listed.images), (2, 5));
     assert_eq!(verdict(&file, "8.0").containers.cubin, 2);
 }
+
+#[test]
+fn code_that_cannot_be_judged_passes_only_if_it_could_not_be_a_hole() {
+    let outcome = |code| verdict(&fatbin(code), "9.0").outcome;
+    assert_eq!(outcome("sm_90 | sm_70 sm_80 sm_100 tile_100 | sm_100"), Outcome::Unknown);
+    assert_eq!(outcome("sm_70 sm_80 sm_90 sm_100 | sm_100 tile_100 | sm_100"), Outcome::Partial);
+}

@@ -95,3 +95,27 @@ fn tegra_takes_only_its_own_cubin_and_no_other_gpu_takes_that() {
     }
     assert!(verdict(&fatbin("sm_80"), "8.7").reason.contains("Tegra"));
 }
+
+/// These are the values that driver 580 was seen to take for on and for off.
+#[test]
+fn a_variable_is_read_as_the_driver_reads_it() {
+    let is_on = |value: &str| JitVariables::read(|_| Some(value.to_owned())).force_ptx_jit;
+    for value in ["1", " 1", "1 ", "1\r", "01", "+1", "1x", "1.0"] {
+        assert!(is_on(value), "{value:?}");
+    }
+    for value in ["0", "2", "-1", "10", "true", "yes", "", "0x1", "\"1\""] {
+        assert!(!is_on(value), "{value:?}");
+    }
+}
+
+#[test]
+fn a_named_level_drops_old_gpus_whether_or_not_the_table_lists_it() {
+    let code = super::library(&fatbin("compute_35@6.0")).modules;
+    let outcome = |gpu: &str, level: &str| {
+        code.verdict(Gpu::named(gpu.parse().unwrap(), level.parse().ok())).outcome
+    };
+    for (gpu, level) in [("3.7", "12.4"), ("3.7", "12.7"), ("6.1", "13.2"), ("6.1", "99.0")] {
+        assert_eq!(outcome(gpu, level), Outcome::Fails, "{gpu} under {level}");
+    }
+    assert_eq!([outcome("3.7", "11.4"), outcome("6.1", "12.7")], [Outcome::Jit; 2]);
+}

@@ -94,7 +94,7 @@ pub(super) fn with_rdc(linked: &str, inputs: &str) -> Vec<u8> {
     elf(&[(".nv_fatbin", &fatbin(linked)), ("__nv_relfatbin", &fatbin(inputs))])
 }
 
-pub(super) fn dll(description: &str) -> Vec<u8> {
+pub(crate) fn dll(description: &str) -> Vec<u8> {
     let (mut file, code) = (vec![0; 128], fatbin(description));
     file[..2].copy_from_slice(b"MZ");
     put(&mut file, 60, 4, 64);

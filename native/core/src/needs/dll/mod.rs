@@ -16,6 +16,7 @@ use std::rc::Rc;
 use super::report::{Needs, PassedOver};
 use crate::binary::elf;
 use crate::binary::limits::Allowance;
+use crate::binary::names::is_mach_o;
 use crate::binary::pe::{Header, Linkage, X86_64};
 use crate::binary::walk::{Item, Progress, ScanError, Seen, Walk};
 use crate::system::System;
@@ -108,18 +109,18 @@ impl Inputs {
         let header = match (&item.content.head(4)?[..], Header::read(item.content)?) {
             (_, Some(header)) if !header.is_dll() && !is_named => return Ok(Seen::Unknown),
             (_, Some(header)) if header.machine() == X86_64 => header,
-            (_, Some(_)) => return self.pass_over(item, "It is for another processor."),
+            (_, Some(_)) => return self.foreign(item, "another processor"),
             (magic, None) if magic == elf::MAGIC => {
-                return self.pass_over(item, "It is for Linux or another Unix.");
+                return self.foreign(item, "Linux or another Unix");
             }
-            ([0xce | 0xcf, 0xfa, 0xed, 0xfe], None) => {
-                return self.pass_over(item, "It is for macOS.");
+            (head, None) if is_mach_o(head, item.path) => {
+                return self.foreign(item, "macOS");
             }
             _ => return Ok(Seen::Unknown),
         };
         let linkage = Linkage::read(item.content, &header)?;
         if item.is_ignored {
-            self.pass_over(item, "")?;
+            self.passed_over.push(PassedOver::new(item, None, &self.memory)?);
         }
         self.memory.spend(linkage.bytes + (512 + 2 * item.path.len()) as u64)?;
         self.dlls.push(Dll {
@@ -132,11 +133,8 @@ impl Inputs {
         Ok(Seen::Read)
     }
 
-    fn pass_over(&mut self, item: Item, reason: &str) -> io::Result<Seen> {
-        self.memory.spend((128 + item.path.len()) as u64)?;
-        let (path, ignored) = (item.path.to_owned(), item.is_ignored);
-        let reason = if ignored { "It was left out." } else { reason }.to_owned();
-        self.passed_over.push(PassedOver { path, reason, ignored });
+    fn foreign(&mut self, item: Item, platform: &str) -> io::Result<Seen> {
+        self.passed_over.push(PassedOver::new(item, Some(platform), &self.memory)?);
         Ok(Seen::Recognised)
     }
 }

@@ -5,13 +5,13 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::{env, io};
 
 use crate::binary::pe::{Header, Linkage, X86_64};
-use crate::binary::span::{Span, fault};
+use crate::binary::span::{Span, fault, with_file};
 use crate::system::Tree;
 
 /// The most bytes to read of `apisetschema.dll`. Windows 11's list of API sets is under 200 KiB.
@@ -111,18 +111,15 @@ impl Places {
 
     /// Reads each file once, however many DLLs import it.
     pub(super) fn open(&self, file: &Path) -> Content {
-        let read = || read(file).unwrap_or_else(|error| Content::Unloadable(error.to_string()));
+        let read =
+            || with_file(file, read).unwrap_or_else(|error| Content::Unloadable(error.to_string()));
         self.opened.borrow_mut().entry(file.to_owned()).or_insert_with(read).clone()
     }
 }
 
-fn read(file: &Path) -> io::Result<Content> {
-    let file = File::open(file)?;
-    let size = file.metadata()?.len();
-    let reader = rawzip::FileReader::from(file);
-    let content = Span::new(&reader, size);
+fn read(content: Span) -> io::Result<Content> {
     match Header::read(content)? {
-        None => Err(fault(if size == 0 { "empty" } else { "not a DLL" })),
+        None => Err(fault(if content.len == 0 { "empty" } else { "not a DLL" })),
         Some(header) if header.machine() != X86_64 => Ok(Content::ForAnotherProcessor),
         Some(header) => Ok(Content::Dll(Rc::new(Linkage::read(content, &header)?))),
     }

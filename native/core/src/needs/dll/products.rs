@@ -1,7 +1,7 @@
 //! Which product a DLL belongs to, from `data/dlls.txt`.
 
-use crate::binary::names::matches;
 use crate::needs::products::{DRIVER, only_common};
+use gpufacts_watch::glob::matches;
 
 pub(super) const VISUAL_CPP: &str = "the Visual C++ runtime";
 pub(super) const DEBUG_RUNTIME: &str = "Visual Studio's debug runtime";

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::closure::Loader;
 use super::places::Content;
 use super::products::{self, DEBUG_RUNTIME, Row, VISUAL_CPP, ZLIB};
-use crate::needs::products::{DRIVER, TOOLKIT, USUAL_CUDA};
+use crate::needs::products::{DRIVER, TOOLKIT, choose, title};
 use crate::needs::report::{Fault, Install, Library, Need};
 use crate::system::Tree;
 
@@ -77,14 +77,8 @@ struct Adviser<'all> {
 impl Adviser<'_> {
     fn cure(&self, need: &Need, major: Option<u32>) -> Option<(Cure, Option<&'static str>)> {
         let fault = need.fault.as_ref()?;
-        let rows = products::rows_of(&need.name);
-        let for_major = |major| rows.iter().find(|row| row.cuda == major).copied();
-        let certain = for_major(major).or(rows.first().copied().filter(|_| rows.len() == 1));
-        let row = certain.or(for_major(Some(USUAL_CUDA)));
-        let product = match (row, certain.and_then(|row| row.cuda)) {
-            (Some(row), Some(major)) if row.product == TOOLKIT => format!("{TOOLKIT} {major}"),
-            (row, _) => row.map_or(need.name.as_str(), |row| row.product).to_owned(),
-        };
+        let (row, is_certain) = choose(&products::rows_of(&need.name), |row| row.cuda, major);
+        let product = row.map_or(need.name.clone(), |row| title(row.product, row.cuda, is_certain));
         let path = need.path.as_deref().unwrap_or(&need.name);
         let (advice, wheel) = match fault {
             Fault::Unloadable(why) => (
@@ -102,7 +96,7 @@ impl Adviser<'_> {
             // release of the driver.
             _ => match (product != DRIVER).then(|| self.out_of_reach(need)).flatten() {
                 Some(advice) => (advice, None),
-                None => (install(&need.name, row, certain.is_some()), row.and_then(|it| it.wheel)),
+                None => (install(&need.name, row, is_certain), row.and_then(|it| it.wheel)),
             },
         };
         Some((Cure { product, advice }, wheel))

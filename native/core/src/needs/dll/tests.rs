@@ -217,3 +217,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_old_driver_is_not_called_missing_and_a_delayed_name_stays_text() {
+    let windows = Windows::with(&[("system/nvcuda.dll", Spec::default())]);
+    let text = windows.judge(&["nvcuda.dll cuNew", "?a\x1b[2J.dll"], &[]).to_string();
+    assert!(text.contains("newer NVIDIA driver") && !text.contains("Only the driver"), "{text}");
+    assert!(!text.contains('\x1b'), "{text}");
+}

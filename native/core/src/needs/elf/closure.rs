@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::PathBuf;
 
-use super::Loader;
+use super::inputs::Native;
+use super::loader::Loader;
 use super::search::{Hit, Object, Origin};
 use crate::binary::dynamic::Dynamic;
 use crate::binary::limits::Allowance;
-use crate::needs::inputs::Native;
+use crate::binary::names::unversioned;
 use crate::needs::products;
 use crate::needs::report::{Fault, Library, Need, Status};
 use crate::system::numbers;
@@ -170,7 +171,7 @@ impl<'all> Closure<'all> {
                     fault => fault.is_none(),
                 };
                 if is_worst {
-                    let kin = defined.iter().filter(|it| series(it) == series(wanted));
+                    let kin = defined.iter().filter(|it| unversioned(it) == unversioned(wanted));
                     let newest = kin.max_by_key(|it| numbers(it));
                     need.needed_by.clone_from(&asker.path);
                     need.fail(Fault::Lacks {
@@ -182,9 +183,4 @@ impl<'all> Closure<'all> {
             }
         }
     }
-}
-
-/// A symbol version without its number, such as `GLIBC_`.
-fn series(version: &str) -> &str {
-    version.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit())
 }

@@ -1,66 +1,76 @@
-//! A model of glibc's loader, by the rules in `ld.so(8)`. The tests compare it with `dlopen` and
-//! `ldd`.
+//! Judges whether libraries will load on Linux, with a model of glibc's loader that follows the
+//! rules in `ld.so(8)`. The tests compare it with `dlopen` and `ldd`.
 
 mod closure;
+mod files;
+mod inputs;
+mod loader;
+mod remedy;
 mod search;
 mod strays;
 mod system;
 
-use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashMap};
-use std::path::{self, PathBuf};
+use std::io;
+use std::path::PathBuf;
 
-use super::file_name;
-use super::inputs::Native;
-pub(super) use system::{Kind, System};
+use super::report::{Install, Library, Needs};
+use super::{Setting, products};
+use crate::binary::limits::Allowance;
+use crate::binary::walk::{Progress, ScanError};
+use files::Files;
+pub(super) use inputs::Inputs;
+use loader::Loader;
+use system::System;
 
-/// Libraries by a name or a path.
-type Index<'all> = HashMap<&'all str, Vec<&'all Native>>;
-
-/// A system's loader, in a process that has the application's own libraries at hand.
-pub(super) struct Loader<'all> {
-    system: &'all System,
-    /// The libraries that are judged, by soname.
-    own: Index<'all>,
-    /// The libraries that are loaded first, by soname.
-    with: Index<'all>,
-    /// The libraries of `own` and `with`, by file name.
-    by_file_name: Index<'all>,
-    /// Those of them that lie in an archive, by path.
-    in_archives: HashMap<PathBuf, &'all Native>,
-    /// The folders of those that lie on disk.
-    own_folders: BTreeSet<PathBuf>,
-    stray_folders: OnceCell<Vec<PathBuf>>,
+/// The judge for Linux with glibc.
+pub(super) struct Judge {
+    pub(super) system: System,
+    with: Inputs,
+    ignore: Vec<String>,
 }
 
-impl<'all> Loader<'all> {
-    pub(super) fn new(system: &'all System, own: &'all [Native], with: &'all [Native]) -> Self {
-        let both = || own.iter().chain(with);
-        let soname = |native: &'all Native| native.dynamic.soname.as_deref();
-        let packed = both().filter(|native| native.archive.is_some());
-        let folder = |native: &Native| {
-            let path = path::absolute(&native.path).ok().filter(|_| native.archive.is_none())?;
-            Some(path.parent()?.to_owned())
+impl Judge {
+    pub(super) fn new(setting: &Setting, progress: Progress) -> Result<Self, ScanError> {
+        let named = |cause| {
+            let root = setting.root.as_deref().unwrap_or("/".as_ref());
+            ScanError { path: root.display().to_string(), cause }
         };
-        Self {
-            system,
-            own: index(own.iter(), soname),
-            with: index(with.iter(), soname),
-            by_file_name: index(both(), |native| Some(file_name(&native.path))),
-            in_archives: packed.map(|it| (search::tidy(it.path.as_ref()), it)).collect(),
-            own_folders: both().filter_map(folder).collect(),
-            stray_folders: OnceCell::new(),
-        }
+        let files = Files::new(setting.root.as_deref()).map_err(named)?;
+        let system = System::new(files, setting).map_err(named)?;
+        let mut with = Inputs::new();
+        setting.with.iter().try_for_each(|path| with.add(&system, path, &[], progress))?;
+        Ok(Self { system, with, ignore: setting.ignore.clone() })
     }
-}
 
-fn index<'all>(
-    natives: impl Iterator<Item = &'all Native>,
-    key: impl Fn(&'all Native) -> Option<&'all str>,
-) -> Index<'all> {
-    let mut index = Index::new();
-    for (key, native) in natives.filter_map(|native| Some((key(native)?, native))) {
-        index.entry(key).or_default().push(native);
+    pub(super) fn needs(&self, paths: &[PathBuf], progress: Progress) -> Result<Needs, ScanError> {
+        let mut inputs = Inputs::new();
+        paths.iter().try_for_each(|path| inputs.add(&self.system, path, &self.ignore, progress))?;
+        self.conclude(&inputs)
     }
-    index
+
+    pub(super) fn needs_of_bytes(&self, name: &str, bytes: &[u8]) -> Result<Needs, ScanError> {
+        let mut inputs = Inputs::new();
+        inputs.add_bytes(&self.system, name, bytes)?;
+        self.conclude(&inputs)
+    }
+
+    pub(super) fn conclude(&self, inputs: &Inputs) -> Result<Needs, ScanError> {
+        let loader = Loader::new(&self.system, &inputs.natives, &self.with.natives);
+        let memory = Allowance::for_results();
+        let mut libraries = Vec::new();
+        for native in inputs.natives.iter().filter(|native| native.is_judged) {
+            let named = |cause: io::Error| ScanError { path: native.path.clone(), cause };
+            libraries.push(loader.follow(native, &memory).map_err(named)?);
+        }
+        let install = remedy::advise(&mut libraries, &loader);
+        let mut needs = libraries.iter().flat_map(|library| &library.needs);
+        let lacks_driver =
+            !loader.has_or_gets_driver() && needs.any(|it| products::uses_driver(&it.name));
+        Ok(Needs::new(libraries, inputs.passed_over.clone(), install, lacks_driver))
+    }
+
+    /// What to do about a library whose needs are known only from the message of an error.
+    pub(super) fn advise(&self, library: Library) -> Vec<Install> {
+        remedy::advise(&mut [library], &Loader::new(&self.system, &[], &[]))
+    }
 }

@@ -1,14 +1,15 @@
 //! Finds the file that the loader would load for one name, by searching where it does and in the
 //! same order.
 
-use std::path::{self, Component, Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::rc::Rc;
 
+use super::files::tidy;
+use super::inputs::Native;
+use super::loader::{Index, Loader};
 use super::system::{Candidate, LIBC};
-use super::{Index, Loader};
 use crate::binary::dynamic::Dynamic;
 use crate::needs::file_name;
-use crate::needs::inputs::Native;
 
 /// How a library comes to be in the process.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,19 +39,6 @@ pub(super) struct Object<'all> {
 /// The result of a search that found a file: a library, or else the path of a file that does not
 /// load and a clause that says what it is.
 pub(super) type Hit<'all> = Result<Object<'all>, (String, String)>;
-
-/// Drops `.` and `..` from a path into an archive, where there are no links.
-pub(super) fn tidy(path: &Path) -> PathBuf {
-    let mut tidied = PathBuf::new();
-    for component in path.components().filter(|it| *it != Component::CurDir) {
-        if component == Component::ParentDir && tidied.file_name().is_some() {
-            tidied.pop();
-        } else {
-            tidied.push(component);
-        }
-    }
-    tidied
-}
 
 impl Object<'_> {
     fn on_disk(path: &Path, identity: PathBuf, dynamic: Rc<Dynamic>, origin: Origin) -> Self {

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Loader;
+use super::loader::Loader;
+use super::remedy::{Stray, Surroundings};
 use crate::cuda::environment::variable;
-use crate::needs::remedy::{Stray, Surroundings};
 
 /// Where software is installed, from the top of the system.
 const PREFIXES: [&str; 7] = [

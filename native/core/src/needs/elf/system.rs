@@ -3,18 +3,17 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::env;
-use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::binary::dynamic::{Dynamic, Header};
-use crate::binary::elf;
-use crate::binary::span::{Span, fault};
+use super::files::Files;
+use crate::binary::dynamic::Dynamic;
+use crate::binary::elf::{self, EM_AARCH64, EM_CUDA, EM_X86_64, Header};
+use crate::binary::span::{Span, fault, with_file};
 use crate::cuda::environment::variable;
 use crate::dylib::resident;
 use crate::needs::Setting;
-use crate::needs::files::Files;
 use crate::system::library_cache;
 
 pub(super) const LIBC: &str = "libc.so.6";
@@ -29,12 +28,12 @@ pub(super) struct Cpu {
 }
 
 const CPUS: [Cpu; 2] = [
-    Cpu { name: "x86_64", machine: 62, loader: "/lib64/ld-linux-x86-64.so.2" },
-    Cpu { name: "aarch64", machine: 183, loader: "/lib/ld-linux-aarch64.so.1" },
+    Cpu { name: "x86_64", machine: EM_X86_64, loader: "/lib64/ld-linux-x86-64.so.2" },
+    Cpu { name: "aarch64", machine: EM_AARCH64, loader: "/lib/ld-linux-aarch64.so.1" },
 ];
 
 /// Whether a system can load an ELF file.
-pub(in crate::needs) enum Kind {
+pub(super) enum Kind {
     Loadable(Rc<Dynamic>),
     /// The file is for another platform, which the text names.
     Foreign(&'static str),
@@ -58,7 +57,7 @@ pub(super) enum Candidate {
 
 /// A Linux system with glibc.
 pub(in crate::needs) struct System {
-    pub(in crate::needs) files: Files,
+    pub(super) files: Files,
     pub(super) cpu: Cpu,
     /// What `$LIB` stands for.
     pub(super) lib: String,
@@ -77,7 +76,7 @@ pub(in crate::needs) struct System {
 }
 
 impl System {
-    pub(in crate::needs) fn new(files: Files, setting: &Setting) -> io::Result<Self> {
+    pub(super) fn new(files: Files, setting: &Setting) -> io::Result<Self> {
         let cpu = cpu_of(&files)?;
         let (lib, default_folders) = layout(&files, cpu)?;
         let cache = files.tree.loader_cache();
@@ -147,7 +146,7 @@ impl System {
     }
 
     /// Tells whether an ELF file is one for this system.
-    pub(in crate::needs) fn kind_of(&self, file: Span) -> io::Result<Kind> {
+    pub(super) fn kind_of(&self, file: Span) -> io::Result<Kind> {
         let header = Header::read(file)?;
         let is_another_libc = |name: &String| {
             name.starts_with("libc.musl") || name.starts_with("libc.so") && name != LIBC
@@ -160,8 +159,7 @@ impl System {
         };
         Ok(match header.machine() {
             _ if !header.is_linked() => Kind::NotLoadable,
-            // `EM_CUDA`, which marks a cubin.
-            Some(190) => Kind::NotLoadable,
+            Some(EM_CUDA) => Kind::NotLoadable,
             machine if machine != Some(self.cpu.machine) => Kind::Foreign("another processor"),
             _ if !header.suits_linux() => Kind::Foreign("another operating system"),
             _ => match Dynamic::read(file, &header)? {
@@ -208,12 +206,12 @@ impl System {
         if !real.is_file() {
             return Err(fault("not a regular file"));
         }
-        let file = File::open(real)?;
-        let size = file.metadata()?.len();
-        let reader = rawzip::FileReader::from(file);
-        let content = Span::new(&reader, size);
+        with_file(real, |content| self.read_content(content))
+    }
+
+    fn read_content(&self, content: Span) -> io::Result<Option<Dynamic>> {
         if content.head(4)? != elf::MAGIC {
-            return Err(fault(if size == 0 { "empty" } else { "not an ELF file" }));
+            return Err(fault(if content.len == 0 { "empty" } else { "not an ELF file" }));
         }
         let header = Header::read(content)?;
         match header.machine() {
@@ -264,6 +262,11 @@ fn layout(files: &Files, cpu: Cpu) -> io::Result<(String, Vec<String>)> {
             return Err(unsupported("it has musl, and not the glibc that CUDA needs"));
         }
         () if !files.is_image() => return Err(unsupported("its glibc is in no usual folder")),
+        // An image may have no C library, but a folder with none of these is some other folder.
+        () if !["/etc", "/usr", "/lib", "/lib64", "/bin"].iter().any(|it| files.exists(it)) => {
+            let message = "not the top of an unpacked image: it has no etc, usr, lib or bin";
+            return Err(io::Error::new(ErrorKind::NotADirectory, message));
+        }
         () => &[&debian, "lib64", "lib"],
     };
     Ok((libs[0].to_owned(), folders(libs)))

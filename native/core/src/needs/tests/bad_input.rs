@@ -8,7 +8,7 @@ use proptest::test_runner::TestRunner;
 
 use super::workshop::Workshop;
 use super::{judge, need, plain, remedy};
-use crate::needs::{Judge, Status};
+use crate::needs::{Judge, Setting, Status};
 
 #[test]
 fn a_pipe_or_a_cut_off_library_on_the_path_is_broken() {
@@ -53,4 +53,15 @@ fn a_damaged_library_gives_an_answer_or_an_error_that_names_it() {
         Ok(())
     });
     outcome.unwrap();
+}
+
+#[test]
+fn a_root_that_is_no_image_is_refused_and_named_once() {
+    let shop = Workshop::new();
+    let file = shop.write("folder/file", "");
+    for root in [file.parent().unwrap(), &file] {
+        let setting = Setting { root: Some(root.to_owned()), ..plain() };
+        let refusal = Judge::new(&setting, &|_, _, _| ()).err().unwrap().to_string();
+        assert_eq!(refusal.matches(root.to_str().unwrap()).count(), 1, "{refusal}");
+    }
 }

@@ -168,3 +168,41 @@ fn a_link_error_is_explained_with_or_without_its_file() {
             .ends_with("'\\n\ngpufacts cannot tell the cause from this message.")
     );
 }
+
+#[test]
+fn leaving_out_a_foreign_library_does_not_make_a_foreign_jar_load() {
+    let shop = Workshop::new();
+    let foreign = for_another_cpu(&shop.library("own/libtrt.so", "", ""));
+    shop.write("other/libx.so", &foreign);
+    shop.write("other/libtrt.so", &foreign);
+    let setting = Setting { ignore: vec!["*trt*".into()], ..plain() };
+    assert!(!judge(&setting, shop.jar("a.jar", "other/libx.so other/libtrt.so")).loads);
+    assert!(judge(&setting, shop.jar("b.jar", "other/libx.so own/libtrt.so")).loads);
+}
+
+#[test]
+fn a_deleted_file_is_not_given_as_the_cause_of_another_fault() {
+    let too_old = explain("/gone/libx.so: /lib64/libc.so.6: version `GLIBC_2.34' not found");
+    assert!(too_old.contains("The message above gives the cause"), "{too_old}");
+    assert!(explain("Can't load library: /gone/libx.so").ends_with("does not exist."));
+}
+
+#[test]
+fn a_driver_that_lacks_one_library_is_not_called_missing() {
+    let shop = Workshop::new();
+    let driver = shop.library("driver/libcuda.so.1", "", "");
+    let library_path = Some(driver.parent().unwrap().display().to_string());
+    let library = shop.library("libx.so", "libnvidia-opticalflow.so.1", "");
+    let needs = judge(&Setting { library_path, ..plain() }, library);
+    let text = needs.to_string();
+    // This machine may have a whole driver of its own.
+    assert_eq!(text.contains("NVIDIA_DRIVER_CAPABILITIES"), !needs.loads, "{text}");
+    assert!(!text.contains("Only the driver"), "{text}");
+}
+
+#[test]
+fn the_footnote_names_only_the_managers_that_have_a_command() {
+    let shop = Workshop::new();
+    let needs = judge(&image(&shop), shop.library("libx.so", "libnvinfer.so.8", ""));
+    assert!(!remedy(&needs, "libnvinfer.so.8").contains("pip"), "{needs}");
+}

@@ -220,6 +220,7 @@ public final class CudaDevice implements Serializable {
    *
    * @return the figures at this moment; a figure that cannot be read is empty, and {@link
    *     DeviceStatus#absent} says why
+   * @throws CudaException if gpufacts' own native library cannot be loaded
    */
   public DeviceStatus status() {
     return DeviceStatus.read(uuid);
@@ -249,7 +250,8 @@ public final class CudaDevice implements Serializable {
     return OptionalNumbers.asInt(value);
   }
 
-  private int ordinalHere() {
+  /** Throws {@link CudaException} if this process does not see the GPU. */
+  int ordinalHere() {
     Cuda.link();
     return ai.gpufacts.internal.Cuda.getOrdinal(uuid);
   }

@@ -15,7 +15,7 @@ import java.util.Objects;
  *
  * <pre>{@code
  * Verdict verdict = GpuCode.scan(jar).verdictFor(ComputeCapability.parse("9.0"), level);
- * if (verdict.kind() == Verdict.Kind.FAILS || verdict.hasHole()) {
+ * if (verdict.kind().compareTo(Verdict.Kind.PARTIAL) > 0 || verdict.hasHole()) {
  *   throw new IllegalStateException(verdict.toString());
  * }
  * }</pre>
@@ -78,9 +78,11 @@ public final class GpuCode implements Serializable {
    *
    * @param device a device of this process
    * @return the verdict of the worst library
-   * @throws CudaException if there is no usable driver
+   * @throws CudaException if there is no usable driver, or this process does not see the GPU
    */
   public Verdict verdictOn(CudaDevice device) {
+    // A device that came from another machine must not be judged under this one's driver.
+    device.ordinalHere();
     return judgeHere(device.computeCapability());
   }
 
@@ -94,6 +96,7 @@ public final class GpuCode implements Serializable {
    * @param capability the GPU's compute capability
    * @param level the newest CUDA version that the driver supports
    * @return the verdict of the worst library; if there are several libraries, the reason names it
+   * @throws CudaException if gpufacts' own native library cannot be loaded
    */
   public Verdict verdictFor(ComputeCapability capability, CudaVersion level) {
     return judge(capability, level.encoded(), false, libraries);
@@ -104,6 +107,7 @@ public final class GpuCode implements Serializable {
    *
    * @param capability the GPU's compute capability
    * @return the verdict of the worst library, whose reason says which driver it assumes
+   * @throws CudaException if gpufacts' own native library cannot be loaded
    */
   public Verdict verdictFor(ComputeCapability capability) {
     return judge(capability, 0, false, libraries);
@@ -178,6 +182,7 @@ public final class GpuCode implements Serializable {
      * @param capability the GPU's compute capability
      * @param level the newest CUDA version that the driver supports
      * @return the verdict
+     * @throws CudaException if gpufacts' own native library cannot be loaded
      */
     public Verdict verdictFor(ComputeCapability capability, CudaVersion level) {
       return judge(capability, level.encoded(), false, this);
@@ -188,6 +193,7 @@ public final class GpuCode implements Serializable {
      *
      * @param capability the GPU's compute capability
      * @return the verdict
+     * @throws CudaException if gpufacts' own native library cannot be loaded
      */
     public Verdict verdictFor(ComputeCapability capability) {
       return judge(capability, 0, false, this);

@@ -174,9 +174,9 @@ class CheckCommandTest {
     byte[] jar = GpuFiles.jar(Collections.singletonMap(name, GpuFiles.cubin(90)));
     Files.write(folder.resolve("odd.jar"), jar);
     assertThat(check("odd.jar --for 90,80").out).contains("odd.jar!/\\u{1b}[2J\"\\n.fatbin");
-    JsonObject report = check("odd.jar --for 90 --json").json();
     assertThat(
-            report.getAsJsonArray("libraries").get(0).getAsJsonObject().get("path").getAsString())
+            check("odd.jar --for 90 --json").objects("libraries").get(0).get("path").getAsString())
         .isEqualTo("odd.jar!/" + name);
+    assertThat(check("odd.jar --for 90 --ignore *").exited(1).out).contains("left out every file");
   }
 }

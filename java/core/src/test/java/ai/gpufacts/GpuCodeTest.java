@@ -67,6 +67,14 @@ class GpuCodeTest {
   }
 
   @Test
+  void aNamedLevelThatHasDroppedTheGpuFails() throws Exception {
+    GpuCode code = GpuCode.scan(write("k.fatbin", GpuFiles.cubin(61)));
+    ComputeCapability pascal = ComputeCapability.of(6, 1);
+    assertThat(code.verdictFor(pascal, CudaVersion.parse("12.7")).kind()).isEqualTo(Kind.RUNS);
+    assertThat(code.verdictFor(pascal, CudaVersion.parse("13.2")).kind()).isEqualTo(Kind.FAILS);
+  }
+
+  @Test
   void noCodeIsUnknown() throws Exception {
     GpuCode code = GpuCode.scan(Places.jar());
     assertThat(code.libraries()).isEmpty();

@@ -4,13 +4,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::elf::{Kind, System};
-use super::report::PassedOver;
+use super::system::{Kind, System};
 use crate::binary::dynamic::Dynamic;
 use crate::binary::elf;
 use crate::binary::limits::Allowance;
-use crate::binary::names::has_extension;
+use crate::binary::names::{has_extension, is_mach_o};
 use crate::binary::walk::{Item, Progress, ScanError, Seen, Walk};
+use crate::needs::report::PassedOver;
 
 const KINDS: &str = "a shared library, program, jar or wheel";
 
@@ -26,14 +26,14 @@ pub(super) struct Native {
 }
 
 /// The libraries that have been found so far in the files that the user named.
-pub(super) struct Inputs {
+pub(in crate::needs) struct Inputs {
     pub(super) natives: Vec<Native>,
     pub(super) passed_over: Vec<PassedOver>,
     memory: Allowance,
 }
 
 impl Inputs {
-    pub(super) fn new() -> Self {
+    pub(in crate::needs) fn new() -> Self {
         Self { natives: Vec::new(), passed_over: Vec::new(), memory: Allowance::for_results() }
     }
 
@@ -60,7 +60,12 @@ impl Inputs {
     }
 
     /// Takes one file from a walk. `named` is the path from which the walk began.
-    pub(super) fn read(&mut self, system: &System, item: Item, named: &Path) -> io::Result<Seen> {
+    pub(in crate::needs) fn read(
+        &mut self,
+        system: &System,
+        item: Item,
+        named: &Path,
+    ) -> io::Result<Seen> {
         let head = item.content.head(4)?;
         let kind = match &head[..] {
             // OpenBSD does not mark its files in the ELF header, and they need not name its C
@@ -72,12 +77,7 @@ impl Inputs {
             [b'M', b'Z', ..] if has_extension(item.path, &["dll", "pyd"]) => {
                 Kind::Foreign("Windows")
             }
-            [0xce | 0xcf, 0xfa, 0xed, 0xfe] => Kind::Foreign("macOS"),
-            // Apple's universal binaries start with the same bytes as a class file, so the name
-            // decides.
-            b"\xca\xfe\xba\xbe" if has_extension(item.path, &["dylib", "jnilib"]) => {
-                Kind::Foreign("macOS")
-            }
+            head if is_mach_o(head, item.path) => Kind::Foreign("macOS"),
             _ => Kind::NotLoadable,
         };
         let is_named = !item.is_in_archive && item.file == named;
@@ -85,12 +85,12 @@ impl Inputs {
             Kind::Loadable(dynamic) if is_named || !dynamic.is_program => dynamic,
             Kind::Loadable(_) | Kind::NotLoadable => return Ok(Seen::Unknown),
             Kind::Foreign(platform) => {
-                self.pass_over(item, format!("It is for {platform}."))?;
+                self.passed_over.push(PassedOver::new(item, Some(platform), &self.memory)?);
                 return Ok(Seen::Recognised);
             }
         };
         if item.is_ignored {
-            self.pass_over(item, String::new())?;
+            self.passed_over.push(PassedOver::new(item, None, &self.memory)?);
         }
         self.memory.spend(dynamic.bytes + (512 + 2 * item.path.len()) as u64)?;
         self.natives.push(Native {
@@ -100,14 +100,6 @@ impl Inputs {
             is_judged: !item.is_ignored,
         });
         Ok(Seen::Read)
-    }
-
-    fn pass_over(&mut self, item: Item, reason: String) -> io::Result<()> {
-        self.memory.spend((128 + item.path.len()) as u64)?;
-        let ignored = item.is_ignored;
-        let reason = if ignored { "It was left out.".to_owned() } else { reason };
-        self.passed_over.push(PassedOver { path: item.path.to_owned(), reason, ignored });
-        Ok(())
     }
 }
 

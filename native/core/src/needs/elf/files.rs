@@ -1,8 +1,9 @@
 //! Translates paths between this machine and the system that is judged, which may be a container
 //! image that is unpacked in a folder.
 
+use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Component, Path, PathBuf};
 
 use crate::system::Tree;
 
@@ -17,6 +18,8 @@ pub(super) struct Files {
 impl Files {
     pub(super) fn new(root: Option<&Path>) -> io::Result<Self> {
         let Some(root) = root else { return Ok(Self { tree: Tree::host(), root: None }) };
+        // This fails before `Tree::under` would, whose error repeats the path that the caller adds.
+        fs::read_dir(root)?;
         let spellings = [root.canonicalize()?, path::absolute(root)?];
         Ok(Self { tree: Tree::under(root)?, root: Some(spellings) })
     }
@@ -63,4 +66,17 @@ impl Files {
         let (roots, path) = (self.root.as_ref()?, path::absolute(path).ok()?);
         roots.iter().find_map(|root| Some(path.strip_prefix(root).ok()?.to_owned()))
     }
+}
+
+/// Drops `.` and `..` from a path into an archive, where there are no links.
+pub(super) fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in path.components().filter(|it| *it != Component::CurDir) {
+        if component == Component::ParentDir && tidied.file_name().is_some() {
+            tidied.pop();
+        } else {
+            tidied.push(component);
+        }
+    }
+    tidied
 }

@@ -2,8 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::products::{self, APT, DRIVER, MANAGERS, Row, TOOLKIT, USUAL_CUDA};
-use super::report::{Fault, Install, Library, Need};
+use crate::needs::products::{
+    self, APT, CONDA, DRIVER, MANAGERS, PIP, Row, TOOLKIT, choose, title,
+};
+use crate::needs::report::{Fault, Install, Library, Need};
+
+const LIBCUDA: &str = crate::system::System::Linux.driver_library();
 
 /// What the system has besides the libraries that the loader chose.
 pub(super) trait Surroundings {
@@ -91,20 +95,15 @@ fn add_new<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) 
     }
 }
 
-fn title(row: Row, is_major_known: bool) -> String {
-    match row.cuda {
-        Some(major) if row.product == TOOLKIT && is_major_known => format!("{TOOLKIT} {major}"),
-        _ => row.product.to_owned(),
-    }
-}
-
 fn absent(name: &str, major: Option<u32>, around: &dyn Surroundings) -> (String, Cure) {
-    let rows = products::rows_of(name);
-    let for_major = |major| rows.iter().find(|row| row.cuda == major);
-    let certain = for_major(major).or(rows.first().filter(|_| rows.len() == 1));
-    let row = certain.or(for_major(Some(USUAL_CUDA))).or(rows.last()).copied();
-    let is_major_known = certain.is_some();
-    let product = row.map_or(name.to_owned(), |row| title(row, is_major_known));
+    let (row, is_major_known) = choose(&products::rows_of(name), |row| row.cuda, major);
+    let product = row.map_or(name.to_owned(), |row| title(row.product, row.cuda, is_major_known));
+    if product == DRIVER && name != LIBCUDA && around.has(LIBCUDA) {
+        let remedy = "The driver is installed, but without this library. In a container, add the \
+                      library's capability, such as video, to NVIDIA_DRIVER_CAPABILITIES. \
+                      Elsewhere, install the driver's package that holds it.";
+        return (name.to_owned(), Cure::Other(remedy.to_owned()));
+    }
     // A stray copy of the driver's library is never suggested, since it is a stub or belongs to
     // another kernel module.
     let copy = (product != DRIVER).then(|| around.out_of_reach(name)).flatten();
@@ -125,7 +124,7 @@ fn absent(name: &str, major: Option<u32>, around: &dyn Surroundings) -> (String,
         (None, Some(row)) => {
             let mut others = products::other_majors(name).into_iter().rev();
             let instead = others.find(|(name, _)| around.has(name)).map(|(name, row)| {
-                title(row, products::rows_of(&name).len() == 1)
+                title(row.product, row.cuda, products::rows_of(&name).len() == 1)
             });
             let instead = instead.filter(|other| *other != TOOLKIT && product != TOOLKIT);
             Cure::Packages { rows: vec![row], instead, is_major_known }
@@ -219,7 +218,7 @@ fn commands(rows: &[Row]) -> String {
                 [if needs_quotes { format!("'{package}'") } else { package.into() }],
             );
         }
-        if manager == "conda" {
+        if column == CONDA {
             words.insert(0, "-c conda-forge".to_owned());
             words.extend(rows[0].cuda.map(|major| format!("cuda-version={major}")));
         }
@@ -236,7 +235,13 @@ fn footnote(row: Row, is_major_known: bool) -> String {
     if row.packages[APT].is_some_and(|package| !package.contains(&format!("-{major}"))) {
         text += &format!(", and a version with cuda{major} in its number");
     }
-    text += ". After pip or conda, add the libraries' folders to LD_LIBRARY_PATH.";
+    text += ".";
+    let private = [PIP, CONDA].into_iter().filter(|&column| row.packages[column].is_some());
+    let private: Vec<&str> = private.map(|column| MANAGERS[column]).collect();
+    if !private.is_empty() {
+        let managers = private.join(" or ");
+        text += &format!(" After {managers}, add the libraries' folders to LD_LIBRARY_PATH.");
+    }
     if !is_major_known {
         text += &format!(" The build does not show its CUDA major, and these are for {major}.");
     }
