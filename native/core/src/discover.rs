@@ -56,7 +56,7 @@ pub fn offer(machine: &Machine, Conditions { minimum, healthy }: Conditions) -> 
     offer
 }
 
-/// Says why there are too few, in what is left of the same deadline.
+/// Diagnoses a machine that offers too few GPUs, in what is left of the same deadline.
 pub fn shortfall(machine: Machine, deadline: Deadline) -> Diagnosis {
     doctor::with_cuda(machine.cuda, deadline)
 }

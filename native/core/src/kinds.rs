@@ -10,10 +10,6 @@ use crate::system::Source;
 
 const RELEASE: &str = "580.95.05";
 
-fn found<T>(value: T) -> Part<T> {
-    Part::Found { value }
-}
-
 fn inside<T>(part: &mut Part<T>) -> &mut T {
     let Part::Found { value } = part else { panic!("the machine lacks this part") };
     value
@@ -282,4 +278,11 @@ fn a_healthy_machine_of_each_kind_has_no_warning() {
         assert_eq!(alarms(&machine), [], "{machine:#?}");
         assert_eq!(alarms(&machine.in_files()), []);
     }
+}
+
+/// The summary and the remedy of the cause, which must have this code.
+#[track_caller]
+pub(crate) fn said(machine: &Machine, code: Code) -> String {
+    let finding = cause(machine, code);
+    format!("{} {}", finding.summary, finding.remedy)
 }

@@ -3,9 +3,10 @@
 //! Vendor libraries are opened at run time. Nothing here creates a CUDA context.
 //!
 //! The main parts fit together like this. `probes` reads the machine into a `machine::Machine`,
-//! with `waiting` to give each probe a deadline, and `report` saves one. `doctor`, `devices`,
-//! `discover` and `survey` are pure functions of a `Machine`. `fatbin`, `needs` and `pick` judge
-//! native libraries from their files, and `streams` checks a program's use of CUDA streams.
+//! with `waiting` to give each probe a deadline, and `report` saves one. The rules in `doctor`,
+//! `devices`, `discover` and `survey` are pure functions of a `Machine`. `fatbin`, `needs` and
+//! `pick` judge native libraries from their files, and `streams` checks a program's use of CUDA
+//! streams.
 
 pub mod cards;
 pub mod cuda;

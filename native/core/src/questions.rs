@@ -28,6 +28,7 @@ pub fn driver_release(deadline: Deadline) -> Result<&'static DriverRelease, Erro
         answer.map_err(|nvml| Error::Nvml {
             question: "the driver's release",
             reason: nvml.failure().map_or("it gave none".to_owned(), |failure| failure.message),
+            timed_out: matches!(nvml, Part::TimedOut(_)),
         })
     })
 }

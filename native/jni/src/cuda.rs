@@ -13,6 +13,8 @@ use jni::{Env, EnvUnowned, NativeMethod};
 use crate::convert::{self, to_java};
 use crate::failure::{Failure, Throw, ask};
 
+/// The first four are also exported under their JNI names, which a program may have bound itself.
+/// The `raw` ones leave out the conversion of errors on their quick path, as [`of_current`] explains.
 pub(crate) const METHODS: &[NativeMethod] = &[
     jni::native_method! {
         abi_check = UnsafeNever,

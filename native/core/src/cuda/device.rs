@@ -6,7 +6,7 @@ use super::driver::Handle;
 use super::{Driver, Error, attribute, code};
 use crate::once::UntilSuccess;
 use crate::system::Tree;
-use crate::waiting::{Deadline, Lane};
+use crate::waiting::{Deadline, Lane, NoAnswer};
 use crate::{ComputeCapability, Uuid, nvml};
 
 /// The lane for calls into an initialised driver. Some of those calls reach the GPU, and so hang if
@@ -155,6 +155,7 @@ impl Device {
             nvml::free_memory(self.uuid(deadline)?, deadline).map_err(|error| Error::Nvml {
                 question: "free memory, on a thread with no CUDA context,",
                 reason: error.to_string(),
+                timed_out: matches!(error, nvml::Error::NoAnswer(NoAnswer::TimedOut(_))),
             })?;
         let total = LANE.ask(deadline, || self.driver.total_memory(self.handle))??;
         Ok(MemoryInfo { free, total })

@@ -1,4 +1,4 @@
-//! The environment variables by which the driver chooses and orders GPUs.
+//! The environment variables by which the driver chooses, orders and shares GPUs.
 //!
 //! The driver's own parser is odd (`0a` and `0,-1` work, `0,0` does not) and is not copied here.
 //! This module recognises only the forms whose meaning is certain, and calls those plainly valid: a
@@ -10,6 +10,10 @@ pub const VISIBLE_DEVICES: &str = "CUDA_VISIBLE_DEVICES";
 pub const DEVICE_ORDER: &str = "CUDA_DEVICE_ORDER";
 /// The values of [`DEVICE_ORDER`] that the driver accepts. Case matters.
 pub const DEVICE_ORDERS: [&str; 2] = ["FASTEST_FIRST", "PCI_BUS_ID"];
+/// Names the folder in which the server of the Multi-Process Service (MPS) has its pipes.
+pub(crate) const MPS_PIPES: &str = "CUDA_MPS_PIPE_DIRECTORY";
+/// The folder that MPS uses without [`MPS_PIPES`].
+pub(crate) const MPS_FOLDER: &str = "/tmp/nvidia-mps";
 
 /// The variable's value, with any bytes that are not text replaced.
 pub fn variable(name: &str) -> Option<String> {

@@ -35,7 +35,7 @@ pub enum Error {
     #[error("{0} is not among the GPUs that this process sees")]
     NotVisible(String),
     /// A scheduler's address fits no visible GPU, or more than one.
-    #[error("the address {address:?} names none of the visible GPUs: {visible}")]
+    #[error("the address {address:?} does not name exactly one of the visible GPUs: {visible}")]
     BadAddress {
         /// The address as it was given.
         address: String,
@@ -49,6 +49,8 @@ pub enum Error {
         question: &'static str,
         /// NVML's failure.
         reason: String,
+        /// Whether that failure is a missed deadline.
+        timed_out: bool,
     },
     /// The driver succeeded and gave a value that cannot be right.
     #[error("the driver gave an unusable answer: {0}")]
@@ -79,6 +81,7 @@ impl Error {
             Self::BadOrdinal { .. } | Self::NotVisible(_) | Self::BadAddress { .. } => {
                 "CUDA_ERROR_INVALID_DEVICE"
             }
+            Self::Nvml { timed_out: true, .. } => "TIMED_OUT",
             Self::Nvml { .. } => "NVML_FAILED",
             Self::Nonsense(_) => "BAD_DRIVER_ANSWER",
             Self::NoAnswer(fault) => fault.name(),

@@ -47,18 +47,20 @@ impl Gpus {
         device.ok_or(Error::BadOrdinal { ordinal, count: self.devices.len() })
     }
 
-    /// The GPU whose UUID prints as `uuid`.
+    /// The GPU whose UUID prints as `uuid`. A GPU that gives no UUID does not hide the others.
     pub fn by_uuid(
         &'static self,
         uuid: &str,
         deadline: Deadline,
     ) -> Result<&'static Device, Error> {
+        let mut first_failure = None;
         for device in &self.devices {
-            if device.uuid(deadline)?.to_string() == uuid {
-                return Ok(device);
+            match device.uuid(deadline.brief()) {
+                Ok(own) if own.to_string() == uuid => return Ok(device),
+                other => first_failure = first_failure.or(other.err()),
             }
         }
-        Err(Error::NotVisible(uuid.to_owned()))
+        Err(first_failure.unwrap_or_else(|| Error::NotVisible(uuid.to_owned())))
     }
 
     /// The capability of every visible GPU, unless they differ.

@@ -20,27 +20,27 @@ const CONTROL_MINOR: u32 = 255;
 const CACHED_INFORMATION: u32 = 590;
 
 /// A reason why the files' answer would not be certain, so that NVML is asked instead.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Doubt {
-    #[error("the loaded kernel module is not of libcuda's release")]
+    /// The loaded kernel module is not of libcuda's release.
     Release,
-    #[error("the kernel's files about the GPUs are hidden or incomplete")]
+    /// The kernel's files about the GPUs are hidden or incomplete.
     Hidden,
-    #[error("a device node is missing, stale or forbidden")]
+    /// A device node is missing, stale or forbidden.
     Nodes,
-    #[error("the kernel module is told to exclude some GPUs")]
+    /// The kernel module is told to exclude some GPUs.
     Excluded,
-    #[error("telling the GPUs apart would wake one")]
+    /// Telling the GPUs apart would wake one.
     Asleep,
-    #[error("a GPU's PCI id is not in the table of cards")]
+    /// A GPU's PCI id is not in the table of cards.
     UnknownCard,
-    #[error("the loaded kernel module cannot run one of the GPUs")]
+    /// The loaded kernel module cannot run one of the GPUs.
     Unsupported,
-    #[error("the GPUs are not of exactly one capability")]
+    /// The GPUs are not of exactly one capability.
     NotAlike,
-    #[error("a GPU has MIG instances")]
+    /// A GPU has MIG instances.
     Mig,
-    #[error("CUDA_VISIBLE_DEVICES is not in a plainly valid form")]
+    /// `CUDA_VISIBLE_DEVICES` is not in a plainly valid form.
     Variable,
 }
 

@@ -103,7 +103,7 @@ pub(crate) fn uuid_text(bytes: [u8; 16], vendor_id: Option<u32>, kind: Kind) -> 
     })
 }
 
-/// An address as Linux writes it.
+/// An address as Linux writes it, or without the domain where the API gives none.
 pub(crate) fn pci_address(domain: Option<u32>, [bus, device, function]: [u32; 3]) -> String {
     let domain = domain.map_or_else(String::new, |domain| format!("{domain:04x}:"));
     format!("{domain}{bus:02x}:{device:02x}.{function:x}")

@@ -27,7 +27,7 @@ impl Cause {
     pub fn summary(self) -> &'static str {
         match self {
             Self::NoLoader => "no loader",
-            Self::NoDriver => "no driver is registered",
+            Self::NoDriver => "no driver was found",
             Self::BrokenDriver => "a driver is broken",
             Self::NoDevice => "no driver shows a device",
             Self::TimedOut => "no answer in time",

@@ -3,7 +3,7 @@
 use crate::cuda::{Identity, attribute, code};
 use crate::device::{Absence, Api, Cause, Device, Found, Kind, NVIDIA, Version};
 use crate::doctor;
-use crate::machine::{Gpu, Machine, Part};
+use crate::machine::{Gpu, Machine, NOT_ASKED, Part};
 
 pub(super) fn devices(machine: &Machine) -> Result<Found, Absence> {
     let mut found = Found::default();
@@ -19,7 +19,7 @@ pub(super) fn devices(machine: &Machine) -> Result<Found, Absence> {
 fn absence(machine: &Machine) -> Absence {
     let start = machine.started();
     let cause = match (&start, start.failure().and_then(|failure| failure.code)) {
-        (Part::NotAsked { fault: None }, _) => return Cause::NotAsked.because("not asked"),
+        (Part::NotAsked { fault: None }, _) => return Cause::NotAsked.because(NOT_ASKED),
         (Part::NotAsked { .. }, _) => Cause::NotAsked,
         (Part::TimedOut(_), _) => Cause::TimedOut,
         (Part::Absent(_), _) | (_, Some(code::STUB_LIBRARY)) => Cause::NoDriver,

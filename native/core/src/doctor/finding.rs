@@ -53,7 +53,7 @@ pub enum Severity {
     Error,
     /// Some programs will fail, or behave unexpectedly.
     Warning,
-    /// Worth knowing, if something is not found.
+    /// It is no fault for this process, but is worth knowing.
     Info,
 }
 
@@ -90,7 +90,7 @@ impl Finding {
         Self { code, severity: Severity::Error, summary, evidence: Vec::new(), remedy }
     }
 
-    pub(super) fn lowered_to(self, severity: Severity) -> Self {
+    pub(super) fn with_severity(self, severity: Severity) -> Self {
         Self { severity, ..self }
     }
 

@@ -17,6 +17,7 @@ pub use files::{BadNode, DriverFile, DriverKind, Kernel, Libraries, Module, PciD
 pub use gpus::{Card, Driver, Gpu, Management};
 pub use kernel::{ModuleFile, NodeFault, Place, Product, Unloaded};
 pub use part::{Failure, Part};
+pub(crate) use part::{NOT_ASKED, found};
 
 use crate::cuda::Identity;
 use crate::device::Found;
@@ -97,6 +98,13 @@ impl Machine {
     /// NVIDIA's GPUs on the PCI bus, unless the bus is not known.
     pub fn pci(&self) -> Option<&[PciDevice]> {
         self.kernel.found()?.pci.as_deref()
+    }
+
+    /// Whether the kernel has a driver for NVIDIA's GPUs. A card that is bound to the module shows
+    /// that, even where the module's own files are hidden.
+    pub(crate) fn has_kernel_driver(&self) -> bool {
+        let is_bound = self.pci().into_iter().flatten().any(PciDevice::is_bound_to_nvidia);
+        self.module().is_some() || is_bound || self.is_wsl() || self.is_jetson()
     }
 
     pub(crate) fn is_wsl(&self) -> bool {

@@ -86,6 +86,15 @@ impl<T> From<cuda::Error> for Part<T> {
     }
 }
 
+/// Users see this only for a saved report, since a command asks every part that it needs.
+pub(crate) const NOT_ASKED: &str =
+    "the report does not include that part, as one made with --root does not";
+
+/// A part that has this answer.
+pub(crate) fn found<T>(value: T) -> Part<T> {
+    Part::Found { value }
+}
+
 impl<T> Part<T> {
     pub(crate) fn of(result: Result<T, impl Into<Self>>) -> Self {
         result.map_or_else(Into::into, |value| Self::Found { value })
@@ -124,7 +133,7 @@ impl<T> Part<T> {
             Self::TimedOut(stall) => Err(NoAnswer::TimedOut(stall).into()),
             Self::Crashed(crash) => Err(NoAnswer::Crashed(crash).into()),
             Self::NotAsked { fault: Some(fault) } => Err(NoAnswer::Broke(fault).into()),
-            Self::NotAsked { fault: None } => Err(Failure::new("NOT_ASKED", None, "not asked")),
+            Self::NotAsked { fault: None } => Err(Failure::new("NOT_ASKED", None, NOT_ASKED)),
         }
     }
 

@@ -11,7 +11,7 @@ use crate::device::{Absence, Cause};
 pub(super) fn why_no_platform() -> Absence {
     // Elsewhere drivers are part of the system, or are listed in Windows' registry.
     if !cfg!(target_os = "linux") {
-        return Cause::NoDriver.because("the loader found no platform");
+        return Cause::NoDriver.because("none is registered, or none loads and has a device");
     }
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let folder = variable("OPENCL_VENDOR_PATH").unwrap_or_else(|| "/etc/OpenCL/vendors".into());

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{nodes, place, unloaded};
 use crate::cards::Model;
+use crate::cuda::environment::MPS_FOLDER;
 use crate::cuda::{kernel_module, module_kind};
 use crate::machine::{Kernel, Module, PciDevice};
 use crate::system::Tree;
@@ -41,7 +42,7 @@ pub(super) fn read(tree: &Tree) -> Kernel {
         has_hmm_with_kaslr: hmm_is_off.as_deref() == Some("N")
             && quiet.text("/proc/cmdline").is_some_and(|line| !line.contains("nokaslr")),
         lacks_ib_umad: has("/sys/module/nvidia") && !has("/sys/module/ib_umad"),
-        has_mps_folder: has("/tmp/nvidia-mps"),
+        has_mps_folder: has(MPS_FOLDER),
         bad_nodes: Vec::new(),
         notes: tree.notes(),
         module,

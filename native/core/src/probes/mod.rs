@@ -29,7 +29,7 @@ pub(crate) use process::host_name;
 pub use wanted::Wanted;
 
 use crate::device::Cause;
-use crate::machine::{Driver, Kernel, Libraries, Machine, Management, Part};
+use crate::machine::{Driver, Kernel, Libraries, Machine, Management, Part, found};
 use crate::nvml::Condition;
 use crate::system::{Source, System, Tree};
 use crate::toolkit::runtime::Runtime;
@@ -133,10 +133,6 @@ fn picture(tree: &Tree, wanted: Wanted, limits: Limits) -> Machine {
     });
     live::add(&mut machine, wanted, rest_by);
     machine
-}
-
-fn found<T>(value: T) -> Part<T> {
-    Part::Found { value }
 }
 
 /// Starts a probe with its own clone of the tree, so that each part collects its own notes.

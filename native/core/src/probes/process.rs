@@ -3,7 +3,8 @@
 
 use std::env::consts;
 
-use crate::cuda::environment::{DEVICE_ORDER, VISIBLE_DEVICES, variable};
+use crate::cuda::environment::{DEVICE_ORDER, MPS_PIPES, VISIBLE_DEVICES, variable};
+use crate::fatbin::JitVariables;
 use crate::machine::Machine;
 use crate::system::{Source, System};
 
@@ -11,12 +12,12 @@ use crate::system::{Source, System};
 const VARIABLES: [&str; 17] = [
     VISIBLE_DEVICES,
     DEVICE_ORDER,
-    "CUDA_DISABLE_JIT",
-    "CUDA_DISABLE_PTX_JIT",
-    "CUDA_FORCE_PTX_JIT",
+    JitVariables::NAMES[0],
+    JitVariables::NAMES[1],
+    JitVariables::NAMES[2],
     "CUDA_INJECTION64_PATH",
     "CUDA_MODULE_LOADING",
-    "CUDA_MPS_PIPE_DIRECTORY",
+    MPS_PIPES,
     "CUDA_HOME",
     "CUDA_PATH",
     "CUDA_ROOT",

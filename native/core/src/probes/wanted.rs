@@ -6,7 +6,8 @@ use crate::device::Api;
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Wanted {
     pub(crate) kernel: bool,
-    /// Without this, the installed libraries are still searched for once CUDA has failed.
+    /// Without this, the installed libraries are still searched for once CUDA has failed, provided
+    /// that `kernel` is wanted.
     pub(crate) libraries: bool,
     pub(crate) driver: bool,
     pub(crate) cuda: Option<Detail>,

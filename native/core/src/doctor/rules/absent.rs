@@ -157,7 +157,7 @@ pub(super) fn without_compute(machine: &Machine) -> Finding {
 
 fn not_installed(machine: &Machine) -> Finding {
     let access = remedy::gpu_access(machine);
-    let has_gpu = machine.module().is_some() || machine.is_wsl() || machine.is_jetson();
+    let has_gpu = machine.has_kernel_driver();
     let lacks_node = machine.kernel.found().is_some_and(|kernel| !kernel.bad_nodes.is_empty());
     let (summary, remedy): (String, String) = match machine.pci() {
         _ if has_gpu && machine.is_container() => (

@@ -21,7 +21,7 @@ pub(super) fn none_usable(machine: &Machine) -> Option<Finding> {
     {
         return None;
     }
-    Some(first.lowered_to(Severity::Error).seen(library::both_releases(machine)))
+    Some(first.with_severity(Severity::Error).seen(library::both_releases(machine)))
 }
 
 /// Findings about the cards that have an obstacle. They are warnings or notes, since other cards
@@ -41,7 +41,7 @@ pub(super) fn left_out(machine: &Machine) -> Vec<Finding> {
                 "Nothing is needed, unless CUDA is to use this card too. In that case: {}",
                 finding.remedy
             );
-            Finding { remedy, ..finding.lowered_to(Severity::Info) }
+            Finding { remedy, ..finding.with_severity(Severity::Info) }
         } else {
             finding
         })
@@ -49,10 +49,10 @@ pub(super) fn left_out(machine: &Machine) -> Vec<Finding> {
     let lower = |finding: Finding| match finding.code {
         // The host's other cards are not a container's concern, and a card may have been given to
         // another driver on purpose.
-        _ if machine.is_container() => finding.lowered_to(Severity::Info),
+        _ if machine.is_container() => finding.with_severity(Severity::Info),
         _ if finding.severity == Severity::Info => finding,
-        Code::GpuHeldByOtherDriver => finding.lowered_to(Severity::Info),
-        _ => finding.lowered_to(Severity::Warning),
+        Code::GpuHeldByOtherDriver => finding.with_severity(Severity::Info),
+        _ => finding.with_severity(Severity::Warning),
     };
     merge(each.collect()).into_iter().map(lower).collect()
 }
@@ -99,7 +99,7 @@ fn passed_through(machine: &Machine, card: &PciDevice, holder: &str) -> Finding 
          gives it to {holder}, and reboot."
     );
     let remedy = remedy::on_host(machine, &remedy);
-    Finding::error(Code::GpuHeldByOtherDriver, summary, remedy).lowered_to(Severity::Info)
+    Finding::error(Code::GpuHeldByOtherDriver, summary, remedy).with_severity(Severity::Info)
 }
 
 fn held(machine: &Machine, card: &PciDevice, holder: &str) -> Finding {

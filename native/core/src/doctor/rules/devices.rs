@@ -21,7 +21,18 @@ pub(super) fn bad_order(machine: &Machine) -> Option<Finding> {
 }
 
 pub(super) fn hidden(machine: &Machine) -> Option<Finding> {
-    about_list(machine, "hides every GPU", machine.variable(VISIBLE_DEVICES)?)
+    let list = machine.variable(VISIBLE_DEVICES)?;
+    // The driver keeps the entries before a bad one, so only the first can hide every GPU. It
+    // refuses the whole list if a GPU is named twice.
+    let suspects = match environment::first_fault(list, &uuids(machine))? {
+        (_, Fault::Repeated | Fault::Mixed) => list,
+        _ => list.split(',').next()?,
+    };
+    about_list(machine, "hides every GPU", suspects)
+}
+
+fn uuids(machine: &Machine) -> Vec<String> {
+    machine.cards().iter().map(|card| card.uuid.clone()).collect()
 }
 
 /// Warns if `CUDA_VISIBLE_DEVICES` lists more GPUs than CUDA shows. The driver silently drops a bad
@@ -32,7 +43,7 @@ pub(super) fn partly_hidden(machine: &Machine) -> Option<Finding> {
     // The driver accepted as many entries as it shows GPUs, so the fault is in the next one.
     let dropped = entries.get(shown)?;
     let effect = format!("shows only {shown} of the {listed} GPUs that it lists");
-    about_list(machine, &effect, dropped).map(|finding| finding.lowered_to(Severity::Warning))
+    about_list(machine, &effect, dropped).map(|finding| finding.with_severity(Severity::Warning))
 }
 
 /// The finding about a faulty entry of `CUDA_VISIBLE_DEVICES`. `effect` says what the fault does,
@@ -40,8 +51,7 @@ pub(super) fn partly_hidden(machine: &Machine) -> Option<Finding> {
 fn about_list(machine: &Machine, effect: &str, suspects: &str) -> Option<Finding> {
     let list = machine.variable(VISIBLE_DEVICES)?;
     let cards = machine.cards();
-    let uuids: Vec<String> = cards.iter().map(|card| card.uuid.clone()).collect();
-    let (entry, fault) = environment::first_fault(suspects, &uuids)?;
+    let (entry, fault) = environment::first_fault(suspects, &uuids(machine))?;
     let is_mig = entry.starts_with("MIG-");
     // If no GPU is known, even a good entry matches none, so the variable cannot be blamed.
     if cards.is_empty() && (fault == Fault::NoSuchGpu || is_mig) {
@@ -106,7 +116,7 @@ pub(super) fn mixed(machine: &Machine) -> Option<Finding> {
             "Ask on the thread that does the work, and set {DEVICE_ORDER}=PCI_BUS_ID to number GPUs as nvidia-smi does."
         ),
     );
-    Some(finding.lowered_to(Severity::Warning).seen(gpus.iter().copied().map(describe)))
+    Some(finding.with_severity(Severity::Warning).seen(gpus.iter().copied().map(describe)))
 }
 
 #[cfg(test)]
@@ -114,6 +124,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::machine::{Gpu, Part};
     use crate::report::saved::healthy_but;
 
     fn with(variable: &str, value: &str) -> Machine {
@@ -124,7 +135,9 @@ mod tests {
     fn only_a_faulty_variable_is_blamed() {
         assert!(bad_order(&with(DEVICE_ORDER, "PCI_BUS_ID")).is_none());
         assert!(bad_order(&with(DEVICE_ORDER, "pci")).is_some());
-        assert!(hidden(&with(VISIBLE_DEVICES, "1,GPU-0")).is_some());
+        assert!(hidden(&with(VISIBLE_DEVICES, "GPU-0,1")).is_some());
+        assert!(hidden(&with(VISIBLE_DEVICES, "1,1")).is_some());
+        assert!(hidden(&with(VISIBLE_DEVICES, "0,7")).is_none(), "GPU 0 would still be shown");
         assert!(hidden(&with(VISIBLE_DEVICES, "1,0")).is_none());
         assert!(partly_hidden(&with(VISIBLE_DEVICES, "1,0")).is_none());
         let cut = partly_hidden(&with(VISIBLE_DEVICES, "1,0,7")).unwrap();
@@ -137,5 +150,11 @@ mod tests {
         let unlike =
             healthy_but(&[("/cuda/value/1/identity/value/computeCapability", json!("6.1"))]);
         assert!(mixed(&unlike).unwrap().summary.contains("8.6 and 6.1"));
+        let mut three = unlike;
+        let Part::Found { value: gpus } = &mut three.cuda else { unreachable!() };
+        let identity = gpus[0].identity.found().cloned().unwrap();
+        let value = Identity { compute_capability: "9.0".parse().unwrap(), ..identity };
+        gpus.push(Gpu { identity: Part::Found { value }, ..gpus[0].clone() });
+        assert!(mixed(&three).unwrap().summary.contains("8.6, 6.1 and 9.0"));
     }
 }

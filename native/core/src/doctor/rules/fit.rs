@@ -44,7 +44,7 @@ pub(super) fn runtime_too_new(machine: &Machine) -> Option<Finding> {
         },
     );
     let file = format!("runtime {}, found through {}", runtime.file.display(), runtime.chosen_by);
-    let finding = finding.lowered_to(severity).seen([file]);
+    let finding = finding.with_severity(severity).seen([file]);
     is_behind.then(|| finding.seen(super::library::both_releases(machine)))
 }
 
@@ -80,7 +80,7 @@ pub(super) fn unsupported_by_toolkit(machine: &Machine) -> Option<Finding> {
         format!("toolkit {}, found by {}", chosen.root.display(), chosen.found_by),
         format!("{capability} is supported by {supporting}"),
     ]);
-    Some(finding.lowered_to(if is_fatal { Severity::Error } else { Severity::Warning }))
+    Some(finding.with_severity(if is_fatal { Severity::Error } else { Severity::Warning }))
 }
 
 fn supporting_range(capability: ComputeCapability) -> Option<String> {

@@ -29,7 +29,7 @@ pub(super) fn cause(machine: &Machine) -> Option<Finding> {
 pub(super) fn of_cards(machine: &Machine) -> Vec<Finding> {
     let visible = machine.visible();
     let of_card = |card: &Condition| {
-        let is_visible = visible.iter().any(|gpu| is_card_of(card, gpu));
+        let is_visible = visible.iter().any(|gpu| must_be_card_of(machine, card, gpu));
         let cap = if is_visible { Severity::Error } else { Severity::Warning };
         let faults = [out_of_action(machine, card), memory(machine, card), slowed(machine, card)];
         faults.into_iter().flatten().map(move |it| Finding { severity: it.severity.max(cap), ..it })
@@ -40,7 +40,11 @@ pub(super) fn of_cards(machine: &Machine) -> Vec<Finding> {
 /// The faults that make this GPU's card unfit for work. Wear and a slowed clock are not among them.
 pub(crate) fn errors_of(machine: &Machine, gpu: &Identity) -> Vec<Finding> {
     let on_bus = silent_on_bus(machine);
-    let cards = machine.conditions().iter().chain(&on_bus).filter(|card| is_card_of(card, gpu));
+    let cards = machine
+        .conditions()
+        .iter()
+        .chain(&on_bus)
+        .filter(|card| must_be_card_of(machine, card, gpu));
     let faults = cards.flat_map(|card| [out_of_action(machine, card), memory(machine, card)]);
     faults.flatten().filter(|fault| fault.severity == Severity::Error).collect()
 }
@@ -61,6 +65,14 @@ fn silent_on_bus(machine: &Machine) -> Vec<Condition> {
 /// A MIG instance has its own UUID, and its card's address.
 pub(super) fn is_card_of(card: &Condition, gpu: &Identity) -> bool {
     card.uuid == Some(gpu.uuid.to_string()) || card.pci_address.as_ref() == Some(&gpu.pci_address)
+}
+
+/// As [`is_card_of`], but also for a lost card that NVML can no longer name. That is the card of
+/// any visible GPU which NVML does not name otherwise.
+fn must_be_card_of(machine: &Machine, card: &Condition, gpu: &Identity) -> bool {
+    let is_nameless = card.is_lost && card.uuid.is_none() && card.pci_address.is_none();
+    is_card_of(card, gpu)
+        || is_nameless && !machine.conditions().iter().any(|other| is_card_of(other, gpu))
 }
 
 /// A card by its address and UUID, as far as they are known.
@@ -116,7 +128,7 @@ fn out_of_action(machine: &Machine, card: &Condition) -> Option<Finding> {
         ),
         _ => return None,
     };
-    Some(finding(machine, card, Code::GpuNeedsReset, fault, remedy).lowered_to(severity))
+    Some(finding(machine, card, Code::GpuNeedsReset, fault, remedy).with_severity(severity))
 }
 
 /// The worst sign of failing memory.
@@ -155,7 +167,7 @@ fn memory(machine: &Machine, card: &Condition) -> Option<Finding> {
     } else {
         return None;
     };
-    Some(finding(machine, card, Code::GpuMemoryFault, &fault, remedy).lowered_to(severity))
+    Some(finding(machine, card, Code::GpuMemoryFault, &fault, remedy).with_severity(severity))
 }
 
 fn slowed(machine: &Machine, card: &Condition) -> Option<Finding> {
@@ -167,7 +179,7 @@ fn slowed(machine: &Machine, card: &Condition) -> Option<Finding> {
     let (_, reason) = SLOWDOWNS.iter().find(|(bits, _)| events & bits != 0)?;
     let (fault, remedy) =
         (format!("is slowed by {reason}"), "Check the machine's cooling and power supply.");
-    Some(finding(machine, card, Code::GpuSlowed, &fault, remedy).lowered_to(Severity::Warning))
+    Some(finding(machine, card, Code::GpuSlowed, &fault, remedy).with_severity(Severity::Warning))
 }
 
 #[cfg(test)]
@@ -246,5 +258,17 @@ mod tests {
         };
         cause(&silence(kinds::host("H100")).in_files(), Code::GpuLost);
         cause(&silence(kinds::container_with_one_of_eight()).failing(999), Code::InitFailed);
+    }
+
+    #[test]
+    fn a_lost_card_without_a_name_is_an_error_if_it_must_be_a_visible_one() {
+        let lose =
+            |card: &mut Condition| *card = Condition { is_lost: true, ..Condition::default() };
+        let own = kinds::host("H100").with_condition(0, lose);
+        assert_eq!(of_cards(&own)[0].severity, Severity::Error);
+        assert_eq!(errors_of(&own, own.visible()[0]).len(), 1);
+        let other = kinds::host("H100").with_hidden_card("H100").with_condition(1, lose);
+        assert_eq!(of_cards(&other)[0].severity, Severity::Warning);
+        assert!(errors_of(&other, other.visible()[0]).is_empty());
     }
 }

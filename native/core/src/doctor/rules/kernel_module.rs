@@ -13,8 +13,7 @@ const SIGN: &str = "Install the distribution's signed module, or sign this one a
 
 pub(super) fn not_loaded(machine: &Machine) -> Option<Finding> {
     let (kernel, gpus) = (machine.kernel.found()?, machine.pci()?);
-    let has_module = machine.module().is_some() || gpus.iter().any(|it| it.is_bound_to_nvidia());
-    if gpus.is_empty() || has_module || machine.is_wsl() || machine.is_jetson() {
+    if gpus.is_empty() || machine.has_kernel_driver() {
         return None;
     }
     let unloaded = kernel.unloaded.clone().unwrap_or_default();
@@ -26,7 +25,7 @@ pub(super) fn not_loaded(machine: &Machine) -> Option<Finding> {
     let is_error = has_obstacle || machine.source != Source::Files;
     let finding =
         Finding::error(Code::KernelModuleNotLoaded, summary, remedy::on_host(machine, &remedy))
-            .lowered_to(if is_error { Severity::Error } else { Severity::Warning })
+            .with_severity(if is_error { Severity::Error } else { Severity::Warning })
             .seen(unloaded.turned_off_by)
             .seen(unloaded.file.map(|file| format!("module file {}", file.path)))
             .seen(
@@ -124,7 +123,7 @@ fn may_be_open_on_an_old_card(machine: &Machine) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kinds::{self, Change, cause, only};
+    use crate::kinds::{self, Change, only};
     use crate::machine::ModuleFile;
 
     fn with(unloaded: Unloaded) -> Machine {
@@ -135,8 +134,7 @@ mod tests {
     }
 
     fn said(machine: &Machine) -> String {
-        let finding = cause(machine, Code::KernelModuleNotLoaded);
-        format!("{} {}", finding.summary, finding.remedy)
+        kinds::said(machine, Code::KernelModuleNotLoaded)
     }
 
     #[test]

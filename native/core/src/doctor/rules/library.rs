@@ -39,7 +39,7 @@ fn drop_it(machine: &Machine) -> String {
     let folder = got.folder.display();
     match got.through.as_deref() {
         Some("LD_PRELOAD") => "Remove it from LD_PRELOAD".to_owned(),
-        Some(variable @ ("LD_LIBRARY_PATH" | "PATH")) => format!("Remove {folder} from {variable}"),
+        Some("LD_LIBRARY_PATH") => format!("Remove {folder} from LD_LIBRARY_PATH"),
         _ if got.folder.ends_with("stubs") || got.kind == DriverKind::Compat => {
             format!(
                 "Take {folder} off the loader's path (see /etc/ld.so.conf.d) and run `ldconfig`"
@@ -88,7 +88,7 @@ pub(super) fn mismatch(machine: &Machine) -> Finding {
 /// of the GPUs.
 fn loss_by_reboot(machine: &Machine) -> Option<String> {
     let installed = machine.library_release().filter(|_| !machine.is_jetson())?;
-    remedy::upgrade(machine, Some(&installed), "").err()
+    remedy::would_remove(machine, Some(&installed))
 }
 
 pub(super) fn compat_unsupported(machine: &Machine) -> Finding {

@@ -80,6 +80,6 @@ fn search_notes(machine: &Machine) -> Option<Finding> {
         "Mend them if a toolkit or driver is missing from this report.",
     );
     let finding =
-        finding.lowered_to(Severity::Info).seen(notes.filter(|it| seen.insert(it.clone())));
+        finding.with_severity(Severity::Info).seen(notes.filter(|it| seen.insert(it.clone())));
     (!finding.evidence.is_empty()).then_some(finding)
 }

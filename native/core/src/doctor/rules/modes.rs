@@ -4,7 +4,7 @@
 use super::wording::Wording;
 use super::{health, remedy};
 use crate::cuda::attribute::{COMPUTE_MODE, EXCLUSIVE, PROHIBITED};
-use crate::cuda::environment::VISIBLE_DEVICES;
+use crate::cuda::environment::{MPS_PIPES, VISIBLE_DEVICES};
 use crate::doctor::finding::{Code, Finding, Severity};
 use crate::fatbin::JitVariables;
 use crate::machine::{Gpu, Machine};
@@ -28,22 +28,18 @@ pub(super) fn mig_cause(machine: &Machine) -> Option<Finding> {
 }
 
 /// Findings about single cards that have no MIG instance or no licence. Other cards may still work.
-pub(super) fn of_cards<'machine>(machine: &'machine Machine) -> Vec<Finding> {
+pub(super) fn of_cards(machine: &Machine) -> Vec<Finding> {
     let visible = machine.visible();
-    let is_shown = |card| visible.iter().any(|gpu| health::is_card_of(card, gpu));
-    let of_card = |card: &'machine Condition| match (
-        card.mig_instances.filter(|_| !is_shown(card)),
-        card.is_licensed,
-    ) {
-        // A container is shown only the instances that it was granted.
-        (Some(0), _) if machine.is_container() => {
-            Some(without_instance(machine, card).lowered_to(Severity::Info))
-        }
-        (Some(0), _) => Some(without_instance(machine, card).lowered_to(Severity::Warning)),
-        (_, Some(false)) => Some(unlicensed(machine).lowered_to(Severity::Warning)),
-        _ => None,
-    };
-    machine.conditions().iter().filter_map(of_card).collect()
+    let is_shown = |card: &Condition| visible.iter().any(|gpu| health::is_card_of(card, gpu));
+    // A container is shown only the instances that it was granted.
+    let severity = if machine.is_container() { Severity::Info } else { Severity::Warning };
+    let cards = machine.conditions().iter();
+    let lacks_licence = cards.clone().any(|card| card.is_licensed == Some(false));
+    let empty = cards.filter(|card| card.mig_instances == Some(0) && !is_shown(card));
+    let empty = empty.map(|card| without_instance(machine, card).with_severity(severity));
+    empty
+        .chain(lacks_licence.then(|| unlicensed(machine).with_severity(Severity::Warning)))
+        .collect()
 }
 
 fn without_instance(machine: &Machine, card: &Condition) -> Finding {
@@ -110,8 +106,9 @@ pub(super) fn compute_mode(machine: &Machine) -> Option<Finding> {
             ),
         ),
     };
-    let severity = if closed.len() == gpus.len() { Severity::Error } else { Severity::Warning };
-    let finding = Finding::error(Code::ComputeMode, summary, remedy).lowered_to(severity);
+    let severity =
+        if closed.len() == machine.visible().len() { Severity::Error } else { Severity::Warning };
+    let finding = Finding::error(Code::ComputeMode, summary, remedy).with_severity(severity);
     Some(
         finding
             .seen(closed.into_iter().map(|(mode, name)| format!("{name} has compute mode {mode}"))),
@@ -125,7 +122,7 @@ fn closed_by(machine: &Machine, gpu: &Gpu) -> Option<(i32, String)> {
     let from_nvml = card.and_then(|card| i32::try_from(card.compute_mode?).ok());
     let mode = gpu.attribute(COMPUTE_MODE).max(from_nvml)?;
     // An MPS server holds its cards in exclusive mode, and its clients work through it.
-    let has_mps = machine.variable("CUDA_MPS_PIPE_DIRECTORY").is_some()
+    let has_mps = machine.variable(MPS_PIPES).is_some()
         || machine.kernel.found().is_some_and(|kernel| kernel.has_mps_folder);
     let is_taken = card.is_some_and(|card| card.other_processes > Some(0))
         && !(gpu.is_in_own_use || has_mps || identity.uuid.mig);
@@ -151,13 +148,14 @@ pub(super) fn jit_variables(machine: &Machine) -> Option<Finding> {
     );
     let values =
         set.iter().map(|name| format!("{name}={:?}", machine.variable(name).unwrap_or_default()));
-    Some(finding.lowered_to(Severity::Warning).seen(values))
+    Some(finding.with_severity(Severity::Warning).seen(values))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::kinds::{self, Change, alarms, cause, only};
+    use crate::machine::{Failure, Part};
 
     fn with_mig(instances: u32) -> Machine {
         kinds::host("A100").with_condition(0, |card| card.mig_instances = Some(instances))
@@ -187,6 +185,9 @@ mod tests {
         assert_eq!(alarms(&vgpu(false).failing(102)), [Code::VgpuUnlicensed]);
         cause(&vgpu(false).failing(102), Code::VgpuUnlicensed);
         assert_eq!(alarms(&vgpu(true)), []);
+        let two = vgpu(false).with_hidden_card("A10");
+        let two = two.with_condition(1, |card| card.is_licensed = Some(false));
+        assert_eq!(alarms(&two), [Code::VgpuUnlicensed]);
     }
 
     fn in_mode(mode: i32, others: u32) -> Machine {
@@ -221,5 +222,14 @@ mod tests {
             assert!(finding.severity == Severity::Warning && finding.summary.contains(error));
             assert_eq!(alarms(&kinds::host("T4").with_variable(name, "0")), []);
         }
+    }
+
+    #[test]
+    fn a_compute_mode_is_an_error_if_the_only_other_gpu_does_not_answer() {
+        let mut machine = in_mode(PROHIBITED, 0);
+        let Part::Found { value: gpus } = &mut machine.cuda else { unreachable!() };
+        let identity = Part::Failed(Failure::new("CUDA_ERROR_UNKNOWN", Some(999), "it failed"));
+        gpus.push(Gpu { identity, ..gpus[0].clone() });
+        assert_eq!(compute_mode(&machine).unwrap().severity, Severity::Error);
     }
 }

@@ -41,7 +41,8 @@ pub(super) fn cause(machine: &Machine) -> Option<Finding> {
         ),
         _ => (summary(machine, worst), remedy(machine, worst)),
     };
-    let finding = Finding::error(Code::DeviceNodes, summary, remedy).lowered_to(severity_of(worst));
+    let finding =
+        Finding::error(Code::DeviceNodes, summary, remedy).with_severity(severity_of(worst));
     Some(finding.seen(kernel.bad_nodes.iter().map(describe)))
 }
 
@@ -195,8 +196,7 @@ mod tests {
     use crate::kinds::{self, Change, alarms, cause};
 
     fn said(machine: &Machine) -> String {
-        let finding = cause(machine, Code::DeviceNodes);
-        format!("{} {}", finding.summary, finding.remedy)
+        kinds::said(machine, Code::DeviceNodes)
     }
 
     #[test]

@@ -85,6 +85,17 @@ pub(super) fn install(machine: &Machine, card: Option<Support>) -> String {
     on_host(machine, &remedy)
 }
 
+/// Says which GPU the driver `release` has dropped, if any. `release` is `None` where the table of
+/// drivers lacks the one that is needed, which is then newer than all that the table has.
+pub(super) fn would_remove(machine: &Machine, release: Option<&DriverRelease>) -> Option<String> {
+    let branch = release.map_or(u32::MAX, crate::requirements::branch_of);
+    let supports = supports(machine);
+    let (last, name) =
+        supports.iter().filter_map(|(name, it)| Some((it.last_branch?, name))).min()?;
+    (last < branch)
+        .then(|| format!("a newer driver would remove the {name}, whose last branch is {last}"))
+}
+
 /// The advice to upgrade the driver to `release`, which `wanted` describes in words. The error is
 /// the reason why the user should not upgrade.
 pub(super) fn upgrade(
@@ -95,15 +106,10 @@ pub(super) fn upgrade(
     if machine.is_jetson() {
         return Err("a Jetson's driver comes with its release of JetPack".to_owned());
     }
+    would_remove(machine, release).map_or(Ok(()), Err)?;
     let supports = supports(machine);
-    // `release` is `None` where the table of drivers lacks the one that is needed, which is then
-    // newer than all that the table has.
-    let branch = release.map_or(u32::MAX, crate::requirements::branch_of);
-    let last = supports.iter().filter_map(|(name, it)| Some((it.last_branch?, name))).min();
-    if let Some((last, name)) = last.filter(|&(last, _)| last < branch) {
-        return Err(format!("a newer driver would remove the {name}, whose last branch is {last}"));
-    }
-    let limit = last.map(|(last, _)| format!(" but no branch after {last}")).unwrap_or_default();
+    let last = supports.iter().filter_map(|(_, it)| it.last_branch).min();
+    let limit = last.map(|last| format!(" but no branch after {last}")).unwrap_or_default();
     if machine.is_wsl() {
         return Ok(format!(
             "Upgrade NVIDIA's driver in Windows to the match of Linux's {wanted}{limit}"

@@ -6,6 +6,7 @@ use super::{
 };
 use crate::ComputeCapability;
 use crate::cuda::code;
+use crate::cuda::environment::{MPS_FOLDER, MPS_PIPES};
 use crate::doctor::finding::{Code, Finding};
 use crate::machine::{Failure, Machine, Part, Place};
 use crate::system::System;
@@ -99,11 +100,10 @@ fn fabric_not_ready(machine: &Machine) -> Finding {
 }
 
 fn mps_failed(machine: &Machine, error: i32) -> Finding {
-    const PIPES: &str = "CUDA_MPS_PIPE_DIRECTORY";
-    let folder = machine.variable(PIPES).unwrap_or("/tmp/nvidia-mps");
+    let folder = machine.variable(MPS_PIPES).unwrap_or(MPS_FOLDER);
     let restart = format!(
         "Restart `nvidia-cuda-mps-control -d` with the folder {folder}, and as this user. To run \
-         without MPS, stop the daemon and point {PIPES} at an empty folder."
+         without MPS, stop the daemon and point {MPS_PIPES} at an empty folder."
     );
     let (fault, remedy) = match error {
         code::MPS_CONNECTION_FAILED => ("cannot be reached", restart),
@@ -121,7 +121,6 @@ fn mps_failed(machine: &Machine, error: i32) -> Finding {
 /// The finding of last resort, when no rule has found evidence of a cause.
 fn init_failed(machine: &Machine, error: &Failure) -> Finding {
     let kernel = machine.kernel.found();
-    let has_driver = machine.module().is_some() || machine.is_wsl() || machine.is_jetson();
     let suspects_hmm =
         kernel.is_some_and(|it| it.has_hmm_with_kaslr) && !machine.cards().is_empty();
     let counts_none = machine.health.found().is_some_and(Vec::is_empty);
@@ -149,7 +148,7 @@ fn init_failed(machine: &Machine, error: &Failure) -> Finding {
             "Check that the CUDA libraries belong to this board's release of JetPack, and look in the \
              board's `dmesg` for lines from nvgpu.".into(),
         ),
-        (_, Some(code::NO_DEVICE)) if !has_driver && machine.pci().is_some() => {
+        (_, Some(code::NO_DEVICE)) if !machine.has_kernel_driver() && machine.pci().is_some_and(<[_]>::is_empty) => {
             ("its library is installed, but there is no NVIDIA GPU on the PCI bus", absent::ATTACH_ONE.into())
         }
         (_, Some(code::NO_DEVICE)) if counts_none && is_on_bus && !machine.is_container() => (
@@ -186,12 +185,7 @@ fn init_failed(machine: &Machine, error: &Failure) -> Finding {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kinds::{self, Change, cause};
-
-    fn said(machine: &Machine, code: Code) -> String {
-        let finding = cause(machine, code);
-        format!("{} {}", finding.summary, finding.remedy)
-    }
+    use crate::kinds::{self, Change, cause, said};
 
     #[test]
     fn hmm_is_suspected_only_with_its_code_and_its_settings() {
@@ -245,5 +239,13 @@ mod tests {
                 assert!(!unfit.iter().any(|words| said.contains(words)), "{said}");
             }
         }
+    }
+
+    #[test]
+    fn a_bound_card_shows_a_driver_even_if_its_files_are_hidden() {
+        let mut machine = kinds::host("T4").with_kernel(|kernel| kernel.module = None).failing(100);
+        machine.nvml = crate::machine::Part::NotAsked { fault: None };
+        let text = said(&machine, Code::InitFailed);
+        assert!(!text.contains("no NVIDIA GPU"), "{text}");
     }
 }

@@ -9,7 +9,8 @@ use crate::waiting::{Stall, Step};
 
 const CHECK_MOUNT: &str = "Check whether the file system that holds this path responds. If it does not, \
                            connect it again, or take the path out of the variable or link that leads to it.";
-const WAIT_LONGER: &str = "Try again with a longer deadline.";
+const WAIT_LONGER: &str = "Try again with a longer deadline: `--timeout SECONDS` for the doctor's command, \
+                           or -Dgpufacts.timeoutSeconds in Java.";
 
 pub(super) fn cuda_timed_out(machine: &Machine, stall: &Stall) -> Finding {
     let remedy = match stall.during {
@@ -65,7 +66,7 @@ pub(super) fn optional_parts(machine: &Machine) -> Vec<Finding> {
     }
     let finding = |(names, outcome, is_vital): (Vec<&str>, _, _)| {
         let finding = silence(&names.join(" or "), outcome, is_vital)?;
-        Some(if is_vital { finding } else { finding.lowered_to(Severity::Warning) })
+        Some(if is_vital { finding } else { finding.with_severity(Severity::Warning) })
     };
     silences.into_iter().filter_map(finding).chain(failing_gpus(machine)).collect()
 }
@@ -85,7 +86,7 @@ fn failing_gpus(machine: &Machine) -> Option<Finding> {
         ),
     );
     let evidence = failures.iter().map(|(ordinal, failure)| format!("GPU {ordinal}: {failure}"));
-    Some(finding.lowered_to(Severity::Warning).seen(evidence))
+    Some(finding.with_severity(Severity::Warning).seen(evidence))
 }
 
 /// Whether CUDA timed out without having had its turn, so that the timeout says nothing about CUDA.

@@ -355,6 +355,7 @@ public final class Device implements Serializable {
    * Reads the live figures of an NVIDIA GPU, under whichever API it was listed.
    *
    * @return the figures at this moment; for a device that is not NVIDIA's, every figure is empty
+   * @throws CudaException if gpufacts' own native library cannot be loaded
    */
   public DeviceStatus status() {
     return DeviceStatus.read(uuid == null ? "" : uuid);

@@ -134,7 +134,15 @@ class CudaDeviceTest {
               assertThat(hopper.computeCapability()).hasToString("9.0");
               assertThatThrownBy(() -> hopper.attribute(75))
                   .hasMessageContaining(hopper.uuid() + " is not among");
+              assertThatThrownBy(() -> GpuCode.scan(Places.jar()).verdictOn(hopper))
+                  .hasMessageContaining(hopper.uuid() + " is not among");
             });
+  }
+
+  @Test
+  void aGpuThatGivesNoUuidDoesNotCostTheOthersTheirAttributes() throws Exception {
+    Machine.simulated("gpu 9.0", "fail cuDeviceGetUuid* 999", "gpu 9.0")
+        .run(() -> assertThat(CudaDevice.of(1).attribute(75)).hasValue(9));
   }
 
   @Test

@@ -129,7 +129,10 @@ class DeadlineTest {
             () -> {
               assertThat(Cuda.getCurrentDevice().status().usedMemoryBytes()).isEmpty();
               assertThat(Cuda.getDriverRelease()).isNotNull();
-              assertThatThrownBy(Cuda::memGetInfo).hasMessageContaining("nvmlInit_v2");
+              assertThatThrownBy(Cuda::memGetInfo)
+                  .hasMessageContaining("nvmlInit_v2")
+                  .isInstanceOfSatisfying(
+                      CudaException.class, e -> assertThat(e.errorName()).isEqualTo("TIMED_OUT"));
               assertThat(Devices.list(CUDA).all()).hasSize(1);
             });
     machine("hang nvmlInit_v2", "fail cuInit 802", "gpu 9.0")
