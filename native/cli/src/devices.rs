@@ -149,10 +149,11 @@ impl Listing {
         let line = |api: Api, reason: &str| format!("No {api} devices: {reason}");
         let mut lines: Vec<String> =
             full.iter().map(|absent| line(absent.api, &absent.reason)).collect();
-        if !brief.is_empty() {
+        if let Some(first) = brief.first().map(|absent| absent.api.to_string().to_lowercase()) {
             let brief: Vec<String> =
                 brief.iter().map(|absent| line(absent.api, absent.cause.summary())).collect();
-            lines.push(format!("{}. See --api for details.", brief.join(". ")));
+            lines
+                .push(format!("{}. `gpufacts devices --api {first}` says more.", brief.join(". ")));
         }
         lines
     }
@@ -162,10 +163,7 @@ impl Listing {
 /// entry, which is CUDA's if CUDA sees the device.
 fn identity_row(group: &[&Entry]) -> Vec<String> {
     let first = &group[0].device;
-    let mut name: String = first.name.chars().take(LONGEST_NAME).collect();
-    if name.len() < first.name.len() {
-        name.push_str("...");
-    }
+    let mut name = table::shortened(first.name.clone(), LONGEST_NAME);
     if first.kind == Kind::Software {
         name.push_str(" [software]");
     }

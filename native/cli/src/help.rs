@@ -18,7 +18,7 @@ Exit status:
   2  The usage is wrong, or the input cannot be read.
 
 Environment:
-  COLUMNS   Tables and help fit this width, in place of the terminal's.
+  COLUMNS   Tables fit this width, in place of the terminal's.
   NO_COLOR  Any value that is not empty turns off colour and bold text.";
 
 pub(crate) const DEVICES: &str = "\
@@ -111,7 +111,7 @@ Examples:
   gpufacts needs app.jar --root image --ignore '*tensorrt*'
 
 Exit status:
-  0  Every library for this platform will load.
+  0  Every library for this platform will load, or there is none to judge.
   1  A library will not load, or all the libraries are for other platforms.
   2  The usage is wrong, a file cannot be read, or gpufacts cannot judge this
      kind of system.";

@@ -31,7 +31,7 @@ pub use streams::Injection;
 #[derive(Parser)]
 #[command(name = "gpufacts", version, after_help = help::PROGRAM)]
 struct Arguments {
-    /// Print the answer as JSON
+    /// Print the answer as JSON (report, discover and completions have only their own formats)
     #[arg(long, global = true, display_order = 100)]
     json: bool,
     #[command(subcommand)]
@@ -80,8 +80,10 @@ const BAD_USAGE: u8 = 2;
 /// This function never ends the process, because the process may be a JVM.
 pub fn run(arguments: impl IntoIterator<Item = OsString>, injection: Injection) -> u8 {
     let line = std::iter::once("gpufacts".into()).chain(arguments);
-    // To clap, a width of 0 means that the help is not wrapped.
-    let parser = Arguments::command().term_width(terminal::width().unwrap_or(0));
+    // To clap, a width of 0 means that the help is not wrapped. The examples are written for 80
+    // columns, and could not be pasted if they were wrapped again.
+    let parser =
+        Arguments::command().term_width(terminal::width().map_or(0, |width| width.max(80)));
     let matches = parser.try_get_matches_from(line);
     let outcome = match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
         Ok(arguments) => execute(arguments, injection),

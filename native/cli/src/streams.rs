@@ -69,15 +69,11 @@ fn explained(error: Error) -> io::Error {
     let advice = match &error {
         Error::Cuda(_) => "Run `gpufacts doctor` to learn why CUDA does not work.",
         Error::Search(_) => "Run `gpufacts doctor` to learn what holds up the search.",
-        Error::Cupti { .. } if error.name() == "CUPTI_IN_USE" => {
-            "Run the command without the other tool."
-        }
+        Error::Cupti { .. } if error.name() == "CUPTI_IN_USE" => return io::Error::other(error),
         Error::Unsuitable { .. } | Error::Cupti { .. } => {
             "Point CUDA_HOME at a toolkit that suits the driver. `gpufacts toolkits` lists them."
         }
-        Error::Program { .. } => {
-            "After --, name a program that is on PATH, or give its path."
-        }
+        Error::Program { .. } => "After --, name a program that is on PATH, or give its path.",
         Error::Io { .. } => "Set TMPDIR to a folder that you can write to and run programs from.",
         Error::NotOffered => "Run the program on Linux to check its streams.",
         Error::NoCupti(_) | Error::AlreadyInjected(_) | Error::Interrupted(_) => {

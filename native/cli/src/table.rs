@@ -12,6 +12,8 @@ use crate::output::printable;
 
 /// The spaces between two columns.
 const GAP: u16 = 2;
+/// Every row is padded to the widest cell, so one huge text must not set that width. JSON has it whole.
+const WIDEST_CELL: usize = 1000;
 
 /// What may happen to a column when the table is too wide.
 #[derive(Clone, Copy)]
@@ -39,7 +41,7 @@ pub(crate) fn write<'title>(
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(columns.iter().map(|(title, _)| title));
     for row in rows {
-        table.add_row(row.iter().map(|cell| shortened(printable(cell))));
+        table.add_row(row.iter().map(|cell| shortened(printable(cell), WIDEST_CELL)));
     }
     let sizes = (columns.iter().zip(table.column_max_content_widths()).enumerate())
         .map(|(index, (&(_, fit), whole))| Size { index, fit, whole });
@@ -60,10 +62,9 @@ pub(crate) fn note_on(hidden: &[&str]) -> Option<String> {
     Some(format!("Widen the terminal or use --json to see {titles}."))
 }
 
-/// Every row is padded to the widest cell, so one huge text must not set that width. JSON has it whole.
-fn shortened(mut cell: String) -> String {
-    const WIDEST_CELL: usize = 1000;
-    if let Some((end, _)) = cell.char_indices().nth(WIDEST_CELL) {
+/// Cuts text that has more than `most` characters, and marks the cut.
+pub(crate) fn shortened(mut cell: String, most: usize) -> String {
+    if let Some((end, _)) = cell.char_indices().nth(most) {
         cell.replace_range(end.., "...");
     }
     cell

@@ -48,7 +48,10 @@ pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
 impl Report for Search {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         if self.toolkits.is_empty() {
-            writeln!(out, "No CUDA toolkit was found. Set CUDA_HOME if there is one.")?;
+            writeln!(
+                out,
+                "No CUDA toolkit was found. If the machine has one, set CUDA_HOME there."
+            )?;
         } else {
             let rows = self.toolkits.iter().map(row);
             let hidden = table::write(out, terminal::width(), &COLUMNS, rows)?;

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.StandIn;
-import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -112,8 +111,8 @@ class DevicesCommandTest {
   void nameFromTheDriverStaysText() throws Exception {
     String name = "A \"B\" \\ \u001b[31m\u00e9";
     Machine machine = Loaders.without(Machine.simulated("gpu 9.0", "name " + name));
-    JsonElement device = machine.binary("--json").json().getAsJsonArray("devices").get(0);
-    assertThat(device.getAsJsonObject().get("name").getAsString()).isEqualTo(name);
+    assertThat(machine.binary("--json").objects("devices").get(0).get("name").getAsString())
+        .isEqualTo(name);
     assertThat(machine.binary().out).contains("\\u{1b}[31m\u00e9").doesNotContain("\u001b");
   }
 
