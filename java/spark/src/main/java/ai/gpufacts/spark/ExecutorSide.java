@@ -32,18 +32,17 @@ final class ExecutorSide implements ExecutorPlugin {
   @Override
   public void init(PluginContext context, Map<String, String> fromDriver) {
     this.context = context;
-    if (!isForCpuWork()) {
+    boolean wasGivenGpus = Addresses.in(context.resources()).length > 0;
+    if (!Roles.isForCpuWork(context.executorID(), wasGivenGpus, this::asksForGpus)) {
       gpus = new ExecutorGpus(context, this::tellDriver);
       gpus.start();
     }
     running = this;
   }
 
-  /** Whether this executor's resource profile has no GPU, while another profile has one. */
-  private boolean isForCpuWork() {
-    return Addresses.in(context.resources()).length == 0
-        && !context.executorID().equals(FleetRecord.LOCAL_EXECUTOR)
-        && (Settings.asksForGpus(context.conf()) || tellDriver(new Message.AsksForGpus()));
+  /** Whether any resource profile has GPUs. Only the driver knows of one that was added in code. */
+  private boolean asksForGpus() {
+    return Settings.asksForGpus(context.conf()) || tellDriver(new Message.AsksForGpus());
   }
 
   @Override

@@ -1,7 +1,7 @@
 package ai.gpufacts.spark;
 
 import ai.gpufacts.Finding;
-import java.lang.ref.WeakReference;
+import ai.gpufacts.spark.internal.Interner;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,7 +12,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.WeakHashMap;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.SparkConf;
 import org.slf4j.Logger;
@@ -22,15 +21,12 @@ import org.slf4j.LoggerFactory;
 final class FleetRecord {
   private static final Logger LOG = LoggerFactory.getLogger(GpuFactsPlugin.class);
 
-  /** Spark's id for the one executor of local mode, which is never given GPU addresses. */
-  static final String LOCAL_EXECUTOR = "driver";
-
   /** Each executor logs its own warnings. The driver repeats only this many different ones. */
   private static final int MOST_WARNINGS = 20;
 
   private final Map<String, ExecutorFacts> live = new LinkedHashMap<>();
   private final Map<String, Set<String>> applied = new HashMap<>();
-  private final Map<Finding, WeakReference<Finding>> findings = new WeakHashMap<>();
+  private final Interner findings = new Interner();
   private final Set<String> warned = new HashSet<>();
 
   /** A report can arrive after the news that its sender is lost. Spark never reuses an id. */
@@ -69,7 +65,7 @@ final class FleetRecord {
   }
 
   private boolean isForCpuWork(ExecutorFacts executor) {
-    return asksForGpus && !executor.wasGivenGpus() && !executor.id().equals(LOCAL_EXECUTOR);
+    return Roles.isForCpuWork(executor.id(), executor.wasGivenGpus(), this::asksForGpus);
   }
 
   synchronized void add(ExecutorFacts executor, List<String> warnings, String report) {
@@ -87,7 +83,7 @@ final class FleetRecord {
       }
     }
     if (!departed.contains(executor.id())) {
-      executor.shareFindings(this::pooled);
+      executor.shareFindings(findings::intern);
       live.put(executor.id(), executor);
       observer.arrived(executor, warnings, report);
       if (!isUpdate) {
@@ -104,11 +100,6 @@ final class FleetRecord {
       hasWarnedOfSharing = true;
       LOG.warn("On {}: {}", Summary.oneLine(executor.host()), warning);
     }
-  }
-
-  private Finding pooled(Finding finding) {
-    Finding earlier = findings.computeIfAbsent(finding, WeakReference::new).get();
-    return earlier == null ? finding : earlier;
   }
 
   synchronized void remove(String executor, String reason) {

@@ -137,7 +137,7 @@ public final class Workaround implements Serializable {
   }
 
   private void warnOnDriver(SparkEnv spark) {
-    if (spark.executorId().equals("driver")
+    if (spark.executorId().equals(Roles.DRIVER_ID)
         && TaskContext.get() == null
         && ASKED_ON_DRIVER.add(name)) {
       LOG.warn(

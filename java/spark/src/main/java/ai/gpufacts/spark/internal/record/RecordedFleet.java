@@ -1,9 +1,9 @@
 package ai.gpufacts.spark.internal.record;
 
+import ai.gpufacts.spark.internal.Interner;
 import ai.gpufacts.spark.internal.record.Note.Level;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
-import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.TreeMap;
-import java.util.WeakHashMap;
 
 /** The fleet as its events describe it. The live tab and the History Server read them alike. */
 public final class RecordedFleet {
@@ -23,7 +22,7 @@ public final class RecordedFleet {
   private final Map<String, RecordedExecutor> executors = new LinkedHashMap<>();
   private final Queue<String> departed = new ArrayDeque<>();
   private final TreeMap<Long, Text> texts = new TreeMap<>();
-  private final Map<Object, WeakReference<Object>> pool = new WeakHashMap<>();
+  private final Interner pool = new Interner();
 
   private long nextSequence;
   private long missingEvents;
@@ -82,7 +81,7 @@ public final class RecordedFleet {
   private RecordedExecutor described(JsonNode event, boolean isRefused) throws IOException {
     RecordedExecutor executor = copyOf(event);
     executor.host = string(event.path("host"));
-    executor.setup = pooled(new Setup(event));
+    executor.setup = pool.intern(new Setup(event));
     executor.reportedAt = event.path("time").longValue();
     executor.isRefused = isRefused;
     executor.wasGivenGpus = event.path("givenGpus").booleanValue();
@@ -96,7 +95,7 @@ public final class RecordedFleet {
     }
     event.path("findings").forEach(finding -> notes.add(finding(finding)));
     event.path("warnings").forEach(warning -> notes.add(plainNote(Level.WARNING, warning)));
-    executor.ownNotes = pooled(notes);
+    executor.ownNotes = pool.intern(notes);
 
     JsonNode report = event.path("report");
     executor.reportBase = report.isObject() ? text(report.path("base")) : null;
@@ -114,7 +113,7 @@ public final class RecordedFleet {
         severity.equals("error")
             ? Level.ERROR
             : severity.equals("info") ? Level.INFO : Level.WARNING;
-    return pooled(
+    return pool.intern(
         new Note(
             level,
             string(finding.path("code")),
@@ -124,7 +123,7 @@ public final class RecordedFleet {
   }
 
   private Note plainNote(Level level, JsonNode number) {
-    return pooled(new Note(level, "", text(number), null, null));
+    return pool.intern(new Note(level, "", text(number), null, null));
   }
 
   private RecordedExecutor warned(JsonNode event) {
@@ -142,7 +141,7 @@ public final class RecordedFleet {
     Map<String, Boolean> workarounds = new TreeMap<>(executor.workarounds);
     workarounds.merge(
         string(event.path("workaround")), event.path("applies").booleanValue(), Boolean::logicalOr);
-    executor.workarounds = pooled(workarounds);
+    executor.workarounds = pool.intern(workarounds);
     return executor;
   }
 
@@ -190,13 +189,6 @@ public final class RecordedFleet {
       texts.pollFirstEntry();
     }
     return text;
-  }
-
-  /** Returns an equal value that is already in use, if there is one. Most executors are alike. */
-  @SuppressWarnings("unchecked") // Equal values here are of one type.
-  private <T> T pooled(T value) {
-    Object earlier = pool.computeIfAbsent(value, WeakReference::new).get();
-    return earlier == null ? value : (T) earlier;
   }
 
   /** Returns the executors in the order of their numbers, or none if the record is too new. */
