@@ -50,7 +50,7 @@ final class DriverSide implements DriverPlugin {
   @Override
   public Map<String, String> init(SparkContext spark, PluginContext context) {
     Settings.check(context.conf()).forEach(key -> LOG.warn("{} is no setting of gpufacts", key));
-    record = new FleetRecord(context.conf(), Journal.open(spark));
+    record = new FleetRecord(context.conf(), JournalWiring.open(spark));
     overridden = Settings.overridden(context.conf());
     if (spark.isLocal() && context.conf().contains("spark.task.resource.gpu.amount")) {
       LOG.warn(

@@ -2,16 +2,10 @@ package ai.gpufacts.spark;
 
 import ai.gpufacts.CudaDevice;
 import ai.gpufacts.Finding;
-import ai.gpufacts.spark.internal.Addresses;
 import ai.gpufacts.spark.internal.record.EventWriter;
 import ai.gpufacts.spark.internal.record.FleetEvent;
-import ai.gpufacts.spark.internal.record.RecordedFleet;
-import ai.gpufacts.spark.internal.ui.GpuTab;
-import ai.gpufacts.spark.internal.ui.Guard;
-import com.codahale.metrics.MetricRegistry;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,90 +14,26 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.apache.spark.SparkContext;
-import org.apache.spark.scheduler.LiveListenerBus;
-import org.apache.spark.scheduler.SparkListener;
-import org.apache.spark.scheduler.SparkListenerExecutorAdded;
-import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
-import org.apache.spark.scheduler.SparkListenerStageCompleted;
+import java.util.function.LongSupplier;
 
 /**
- * Turns what the driver learns into events, for the GPUs tab and the event log. The live tab gets
- * them directly, because Spark's listener bus drops events when it is busy.
+ * Turns what the driver learns into the events behind the GPUs tab and the event log. Their keys
+ * are a stored format, which docs/spark-tab.md describes and {@code RecordedFleet} reads.
  */
 final class Journal implements FleetObserver {
-  /** Spark's count of the events that found the event log's queue full. */
-  static final String DROPPED_EVENTS = "queue.eventLog.numDroppedEvents";
-
-  private final List<Consumer<FleetEvent>> readers = new ArrayList<>();
-  private final EventWriter writer = new EventWriter(this::send, this::droppedEvents);
+  private final EventWriter writer;
 
   /** The live executors to which Spark has given GPUs, each of which owes a report. */
   private final Set<String> givenGpus = new HashSet<>();
 
-  /** The metrics of the listener bus, or null if there is no event log. */
-  private MetricRegistry busMetrics;
-
-  /** Makes a journal with one reader and no Spark context. */
-  Journal(Consumer<FleetEvent> reader) {
-    readers.add(reader);
-  }
-
-  private Journal() {}
-
-  /** Attaches the tab and starts the record, each if the application has a place for it. */
-  static FleetObserver open(SparkContext spark) {
-    Journal journal = new Journal();
-    Guard.attempt(Guard.TAB, () -> journal.attachTab(spark));
-    Guard.attempt("The GPU record in the event log", () -> journal.attachLog(spark));
-    if (journal.readers.isEmpty()) {
-      return new FleetObserver() {};
-    }
-    journal.writer.started();
-    spark.addSparkListener(
-        new SparkListener() {
-          @Override
-          public void onExecutorRemoved(SparkListenerExecutorRemoved event) {
-            journal.left(event.executorId(), event.reason());
-          }
-
-          @Override
-          public void onExecutorAdded(SparkListenerExecutorAdded event) {
-            if (event.executorInfo().resourcesInfo().contains(Addresses.RESOURCE)) {
-              journal.expect(event.executorId());
-            }
-          }
-
-          @Override
-          public void onStageCompleted(SparkListenerStageCompleted event) {
-            journal.markIfDropped();
-          }
-        });
-    return journal;
-  }
-
-  private void attachTab(SparkContext spark) throws ReflectiveOperationException {
-    if (spark.ui().isDefined()) {
-      RecordedFleet fleet = new RecordedFleet();
-      GpuTab.attach(spark.ui().get(), fleet);
-      readers.add(event -> fleet.read(event.body()));
-    }
-  }
-
-  private void attachLog(SparkContext spark) {
-    if (spark.isEventLogEnabled()) {
-      LiveListenerBus bus = spark.listenerBus();
-      busMetrics = bus.metrics().metricRegistry();
-      readers.add(bus::post);
-    }
-  }
-
-  private void send(FleetEvent event) {
-    readers.forEach(reader -> reader.accept(event));
-  }
-
-  private long droppedEvents() {
-    return busMetrics == null ? 0 : busMetrics.counter(DROPPED_EVENTS).getCount();
+  /**
+   * Starts a record by writing its first event.
+   *
+   * @param droppedEvents counts the events, of any kind, that did not reach the log
+   */
+  Journal(Consumer<FleetEvent> destination, LongSupplier droppedEvents) {
+    writer = new EventWriter(destination, droppedEvents);
+    writer.started();
   }
 
   @Override
@@ -148,7 +78,7 @@ final class Journal implements FleetObserver {
     event.post();
   }
 
-  private synchronized void markIfDropped() {
+  synchronized void markIfDropped() {
     writer.markIfDropped();
   }
 

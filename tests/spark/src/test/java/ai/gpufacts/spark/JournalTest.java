@@ -10,7 +10,7 @@ class JournalTest {
   @Test
   void aGpuExecutorThatLeavesWithoutAReportIsAWarningAndACpuOneIsNot() {
     RecordedFleet fleet = new RecordedFleet();
-    Journal journal = new Journal(event -> fleet.read(event.body()));
+    Journal journal = new Journal(event -> fleet.read(event.body()), () -> 0);
     journal.expect("1");
     journal.left("1", "Command exited with code 137");
     journal.left("2", "idle");

@@ -26,7 +26,7 @@ final class TabApplication {
             .set("spark.eventLog.dir", arguments[0]);
     try (JavaSparkContext spark = new JavaSparkContext(conf)) {
       assertThat(spark.sc().listenerBus().metrics().metricRegistry().getCounters())
-          .containsKey(Journal.DROPPED_EVENTS);
+          .containsKey(JournalWiring.DROPPED_EVENTS);
       Fleet.await(1, Duration.ofMinutes(3));
       // All three have been launched by now, and Spark would replace the refused one for ever.
       spark.sc().requestTotalExecutors(2, 0, Map$.MODULE$.empty());
