@@ -57,8 +57,16 @@ pub fn faults(machine: &Machine, ordinals: &[usize]) -> Vec<Fault> {
     gpus.flat_map(of_gpu).collect()
 }
 
-/// Whether NVML ran out of time before it gave the cards' health, so that no fault proves nothing.
-pub fn is_health_overdue(machine: &Machine) -> bool {
+/// The faults of the GPUs at these addresses, or `None` if their health is not known.
+///
+/// An empty list would prove nothing when NVML has run out of time. A fault that was found is still
+/// reported then, since a lost card can show on the bus while it hangs NVML.
+pub fn known_faults(machine: &Machine, addresses: &[String]) -> Option<Vec<Fault>> {
+    let faults = Survey::of(machine, addresses).faults;
+    (!faults.is_empty() || !is_health_overdue(machine)).then_some(faults)
+}
+
+fn is_health_overdue(machine: &Machine) -> bool {
     matches!(machine.nvml, Part::TimedOut(_)) || matches!(machine.health, Part::TimedOut(_))
 }
 
@@ -199,10 +207,10 @@ mod tests {
     #[test]
     fn health_that_stalls_is_unknown_and_is_asked_again() {
         let mut machine = healthy_but(&[]);
-        assert!(!is_health_overdue(&machine));
+        assert!(known_faults(&machine, &[]).unwrap().is_empty());
         machine.health =
             serde_json::from_value(stalled("call", "nvmlDeviceGetRemappedRows")).unwrap();
-        assert!(is_health_overdue(&machine) && !Survey::of(&machine, &[]).is_complete);
+        assert!(known_faults(&machine, &[]).is_none() && !Survey::of(&machine, &[]).is_complete);
     }
 
     #[test]

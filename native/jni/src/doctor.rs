@@ -1,4 +1,4 @@
-//! The natives of `internal.Doctor`.
+//! The native methods of Java's `internal.Doctor`, which diagnose, report on and survey the machine.
 
 use gpufacts::doctor::Diagnosis;
 use gpufacts::probes::{Wanted, gather};
@@ -131,8 +131,6 @@ fn faults<'local>(
     addresses: JObjectArray<JString>,
 ) -> Result<JObject<'local>, Failure> {
     let machine = gather(Wanted::health(), Limits::mostly_for_cuda(Deadline::usual()));
-    let faults = Survey::of(&machine, &convert::strings(env, &addresses)?).faults;
-    // A lost card can show on the bus while it hangs NVML.
-    let is_known = !faults.is_empty() || !survey::is_health_overdue(&machine);
-    to_java(env, &Health { faults: is_known.then_some(faults) })
+    let faults = survey::known_faults(&machine, &convert::strings(env, &addresses)?);
+    to_java(env, &Health { faults })
 }
