@@ -51,7 +51,9 @@ final class ExecutorGpus {
     this.context = context;
     this.driver = driver;
     addresses = Addresses.in(context.resources());
-    // A separate executor has no RPC address to name it, and a local one no block manager yet.
+    // context.hostname() fails in an executor that has its own process, since that listens on no
+    // RPC address, so the block manager supplies the host. In local mode the block manager has no
+    // id yet, and context.hostname() works.
     BlockManagerId blocks = SparkEnv.get().blockManager().blockManagerId();
     host = blocks == null ? context.hostname() : blocks.host();
   }
@@ -88,10 +90,11 @@ final class ExecutorGpus {
     if (isStopped) {
       return false;
     }
-    HungDriver.noteStart(found.diagnosis);
+    HungDriver.noteSurvey(found.diagnosis);
     String forOtherThreads = null;
     if (addresses.length > 0) {
-      // Should no address fit, threads that run no task get an error from the first, and not GPU 0.
+      // A thread that runs no task gets the executor's first usable GPU. If there is none, it gets
+      // the first address, so that its questions fail instead of answering for GPU 0.
       forOtherThreads = found.ordinals.isEmpty() ? addresses[0] : found.ordinals.get(0).toString();
     }
     // A task's addresses are among its executor's, so no task needs a check if all of these fit.

@@ -3,11 +3,14 @@ package ai.gpufacts.spark;
 import java.util.List;
 
 /**
- * Is told what the driver learns of its executors. {@link FleetRecord} calls it under its lock, so
- * no method may wait. That an executor has left is among Spark's own events.
+ * An observer is told what the driver learns of its executors. {@link FleetRecord} calls it while
+ * holding its own lock, so no method may wait.
  *
- * <p>A {@code report} is the text that {@code gpufacts report} would save on the executor's
- * machine, or null where the native library did not load.
+ * <p>There is no method for an executor that leaves. Spark announces that to its own listeners, so
+ * an observer that needs to know listens to Spark, as {@link JournalWiring} arranges.
+ *
+ * <p>A {@code report} is the executor's machine in the format of {@code gpufacts report}, but with
+ * only the parts that a diagnosis reads. It is null where the native library did not load.
  */
 interface FleetObserver {
   /** An executor has started, or has news that replaces what it said before. */

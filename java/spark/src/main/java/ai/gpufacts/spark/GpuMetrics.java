@@ -33,23 +33,23 @@ final class GpuMetrics {
         gpus.stream().map(gpu -> new GpuMetrics(registry, gpu)).collect(Collectors.toList());
     for (GpuMetrics metrics : all) {
       metrics.first = mayWait ? metrics.status.last().orElse(null) : null;
-      addGauges(metrics);
+      metrics.addGauges();
     }
   }
 
-  private static void addGauges(GpuMetrics metrics) {
-    metrics.addLong("usedMemoryBytes", DeviceStatus::usedMemoryBytes);
-    metrics.addLong("freeMemoryBytes", DeviceStatus::freeMemoryBytes);
-    metrics.addInt("gpuUtilizationPercent", DeviceStatus::gpuUtilizationPercent);
-    metrics.addInt("memoryUtilizationPercent", DeviceStatus::memoryUtilizationPercent);
-    metrics.addInt("temperatureCelsius", DeviceStatus::temperatureCelsius);
-    metrics.addInt("powerMilliwatts", DeviceStatus::powerMilliwatts);
-    metrics.addInt("smClockMegahertz", DeviceStatus::smClockMegahertz);
-    metrics.addInt("memoryClockMegahertz", DeviceStatus::memoryClockMegahertz);
-    metrics.addLong("correctedEccErrors", DeviceStatus::correctedEccErrors);
-    metrics.addLong("uncorrectedEccErrors", DeviceStatus::uncorrectedEccErrors);
-    metrics.add("throttleReasons", now -> now.throttleReasons().map(Set::size).orElse(null));
-    metrics.add("migEnabled", now -> now.migEnabled().map(on -> on ? 1 : 0).orElse(null));
+  private void addGauges() {
+    addLong("usedMemoryBytes", DeviceStatus::usedMemoryBytes);
+    addLong("freeMemoryBytes", DeviceStatus::freeMemoryBytes);
+    addInt("gpuUtilizationPercent", DeviceStatus::gpuUtilizationPercent);
+    addInt("memoryUtilizationPercent", DeviceStatus::memoryUtilizationPercent);
+    addInt("temperatureCelsius", DeviceStatus::temperatureCelsius);
+    addInt("powerMilliwatts", DeviceStatus::powerMilliwatts);
+    addInt("smClockMegahertz", DeviceStatus::smClockMegahertz);
+    addInt("memoryClockMegahertz", DeviceStatus::memoryClockMegahertz);
+    addLong("correctedEccErrors", DeviceStatus::correctedEccErrors);
+    addLong("uncorrectedEccErrors", DeviceStatus::uncorrectedEccErrors);
+    add("throttleReasons", now -> now.throttleReasons().map(Set::size).orElse(null));
+    add("migEnabled", now -> now.migEnabled().map(on -> on ? 1 : 0).orElse(null));
   }
 
   private void addInt(String name, Function<DeviceStatus, OptionalInt> field) {

@@ -14,7 +14,9 @@ final class LatestStatus {
   private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   /**
-   * Less than the 2 seconds after which a hung read returns a part, as if the rest were refused.
+   * How long a caller waits for a read. When NVML hangs, {@link CudaDevice#status} gives up after 2
+   * seconds and leaves the remaining fields absent, which looks as if the card had refused them.
+   * This wait is shorter, so that {@link GpuMetrics} does not leave out those fields' gauges.
    */
   private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(1500);
 

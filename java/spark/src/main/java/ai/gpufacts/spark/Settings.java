@@ -100,7 +100,10 @@ final class Settings {
     return keys.map(key -> key.substring(WORKAROUND.length())).collect(toSet());
   }
 
-  /** A pair of Scala's is the one Scala type here, and is the same class in 2.12 and 2.13. */
+  /**
+   * Returns the key of every setting. {@code getAll} gives an array of Scala's {@code Tuple2},
+   * which is the same class in Scala 2.12 and 2.13, so one jar can call it under both.
+   */
   private static List<String> keys(SparkConf conf) {
     return Arrays.stream(conf.getAll()).map(pair -> pair._1()).collect(toList());
   }

@@ -62,7 +62,7 @@ class MixedClusterTest {
   }
 
   @Test
-  void theExampleTakesBothBranchesToOneResult() throws Exception {
+  void theDemoTakesBothBranchesToOneResult() throws Exception {
     Outcome job =
         LocalCluster.machine(CARDS)
             .java("-cp", Places.classPath(), PascalJob.class.getName(), 2)

@@ -44,7 +44,7 @@ public final class Addresses implements Supplier<int[]> {
   }
 
   /** Throws {@code IllegalStateException}, with the address and what CUDA shows, if none fits. */
-  public static int ordinal(String address) {
+  private static int ordinal(String address) {
     Integer known = ORDINALS.get(address);
     if (known != null) {
       return known;

@@ -15,7 +15,7 @@ public final class HungDriver {
   private HungDriver() {}
 
   /** Records whether the executor's latest survey timed out. */
-  public static void noteStart(Diagnosis diagnosis) {
+  public static void noteSurvey(Diagnosis diagnosis) {
     hangs = diagnosis.has(Finding.TIMED_OUT);
   }
 

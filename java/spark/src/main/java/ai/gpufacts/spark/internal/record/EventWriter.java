@@ -22,7 +22,11 @@ public final class EventWriter {
   private final Consumer<FleetEvent> destination;
   private final LongSupplier droppedEvents;
 
-  /** Half the reader's reach, which leaves room for the new texts of the event being written. */
+  /**
+   * The texts that an event may refer to by number. A reader keeps only the newest {@link
+   * FleetEvent#TEXTS_IN_REACH} texts, and an event's own new texts push older ones out. The writer
+   * remembers half that many, so that those new texts do not push out one that the event uses.
+   */
   private final Map<String, SharedText> texts = new Recent<>(FleetEvent.TEXTS_IN_REACH / 2);
 
   private final Map<Long, String> baseByShape = new Recent<>(MOST_REPORT_SHAPES);

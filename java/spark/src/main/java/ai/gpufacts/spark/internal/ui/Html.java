@@ -2,7 +2,10 @@ package ai.gpufacts.spark.internal.ui;
 
 import java.util.regex.Pattern;
 
-/** Builds markup. Only tags and class names are taken as they are, and both are constants. */
+/**
+ * Builds HTML. All text and all attribute values are escaped. The names of tags and attributes are
+ * not, so callers must pass only constants for those.
+ */
 final class Html {
   /** The tables of Spark's own tabs have these classes, in Bootstrap 4 and 5 alike. */
   private static final String TABLE = "table table-bordered table-sm table-striped";
@@ -54,7 +57,7 @@ final class Html {
     return element("a", text, "href", address);
   }
 
-  /** Adds one of Bootstrap's coloured boxes, such as {@code success} or {@code danger}. */
+  /** Adds one of Bootstrap's coloured boxes, such as {@code info} or {@code danger}. */
   Html alert(String colour, String text) {
     return element("div", text, "class", "alert alert-" + colour);
   }
