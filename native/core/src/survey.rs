@@ -16,7 +16,9 @@ pub struct Survey {
     pub ordinals: Vec<usize>,
     /// What each of its addresses stands for, in their order.
     pub addresses: Vec<Meaning>,
-    /// What makes any of those GPUs unfit for work.
+    /// Whether CUDA shows any GPU that answers, be it the executor's or not.
+    pub cuda_shows_gpus: bool,
+    /// What makes any of the executor's GPUs unfit for work.
     pub faults: Vec<Fault>,
     /// What is amiss, such as each address that names no usable GPU.
     pub warnings: Vec<String>,
@@ -75,6 +77,7 @@ impl Survey {
     pub fn of(machine: &Machine, addresses: &[String]) -> Self {
         let visible = machine.visible();
         let mut survey = Self { is_complete: is_complete(machine), ..Self::default() };
+        survey.cuda_shows_gpus = !visible.is_empty();
         if matches!(machine.cuda, Part::TimedOut(_)) {
             let hung = "The driver did not answer in time, so no GPU is reported.";
             let unknown = |_| Meaning { ordinal: None, problem: Some(hung.to_owned()) };
@@ -170,6 +173,8 @@ mod tests {
     #[test]
     fn addresses_choose_the_gpus_and_a_bad_one_is_named() {
         assert_eq!(survey(&[], &[]).ordinals, [0, 1]);
+        let astray = survey(&[], &["7"]);
+        assert!(astray.ordinals.is_empty() && astray.cuda_shows_gpus);
         let given = survey(&[], &["GPU-3f9c88e1", "7\n", "0"]);
         assert_eq!(given.ordinals, [1, 0]);
         let meanings: Vec<_> = given.addresses.iter().map(|it| it.ordinal).collect();
@@ -217,6 +222,7 @@ mod tests {
     fn a_driver_that_fails_or_hangs_gives_no_gpu_and_says_why() {
         let failed = survey(&[("/cuda", cu_init_returned(802))], &["0"]);
         assert!(failed.ordinals.is_empty() && failed.is_complete);
+        assert!(!failed.cuda_shows_gpus);
         assert!(failed.warnings[0].contains("FABRIC_NOT_READY"), "{failed:?}");
         let hung = survey(&[("/cuda", stalled("call", "cuInit"))], &["0"]);
         assert!(

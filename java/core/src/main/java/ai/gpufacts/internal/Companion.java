@@ -154,6 +154,9 @@ public final class Companion {
     /** What each address stands for, in their order. */
     public final List<Meaning> addresses;
 
+    /** Whether CUDA shows any GPU that answers, be it the executor's or not. */
+    public final boolean cudaShowsGpus;
+
     /** What makes any of the executor's GPUs unfit for work. */
     public final List<Fault> faults;
 
@@ -173,6 +176,7 @@ public final class Companion {
       warnings = Fields.listOf(fields.nullable("warnings"), String.class::cast);
       addresses = Fields.listOf(fields.nullable("addresses"), Meaning::read);
       faults = Fields.listOf(fields.nullable("faults"), Fault::new);
+      cudaShowsGpus = fields.flag("cudaShowsGpus");
       report = fields.text("report");
       isComplete = fields.flag("isComplete");
       try {
@@ -188,6 +192,7 @@ public final class Companion {
     private Survey(String loadFailure, int addressCount) {
       addresses = Collections.nCopies(addressCount, new Meaning(null, loadFailure));
       faults = Collections.emptyList();
+      cudaShowsGpus = false;
       report = null;
       ordinals = Collections.emptyList();
       warnings = Collections.singletonList(loadFailure);

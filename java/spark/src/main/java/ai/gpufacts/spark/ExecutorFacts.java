@@ -47,8 +47,23 @@ public final class ExecutorFacts implements Serializable {
   /** Whether Spark gave it GPU addresses. Without any, it describes every GPU that it sees. */
   private final boolean wasGivenGpus;
 
+  /** Whether CUDA shows any GPU there. It can show some while the addresses fit none of them. */
+  private final boolean cudaShowsGpus;
+
+  /** Describes an executor that has a GPU whenever CUDA shows one. */
   ExecutorFacts(
       String id, String host, boolean wasGivenGpus, List<CudaDevice> gpus, Diagnosis diagnosis) {
+    this(id, host, wasGivenGpus, gpus, diagnosis, !gpus.isEmpty());
+  }
+
+  ExecutorFacts(
+      String id,
+      String host,
+      boolean wasGivenGpus,
+      List<CudaDevice> gpus,
+      Diagnosis diagnosis,
+      boolean cudaShowsGpus) {
+    this.cudaShowsGpus = cudaShowsGpus;
     this.wasGivenGpus = wasGivenGpus;
     this.id = id;
     this.host = host;
@@ -61,6 +76,10 @@ public final class ExecutorFacts implements Serializable {
 
   boolean wasGivenGpus() {
     return wasGivenGpus;
+  }
+
+  boolean cudaShowsGpus() {
+    return cudaShowsGpus;
   }
 
   /** Swaps findings for equal ones, before the value is shared. Most of a fleet has the same. */

@@ -109,7 +109,7 @@ final class ExecutorGpus {
 
   private ExecutorFacts facts(Companion.Survey latest) {
     return new ExecutorFacts(
-        context.executorID(), host, addresses.length > 0, gpus, latest.diagnosis);
+        context.executorID(), host, addresses.length > 0, gpus, latest.diagnosis, latest.cudaShowsGpus);
   }
 
   /**

@@ -15,6 +15,8 @@ import java.util.TreeSet;
 
 /** A fleet in one line, whose length does not grow with the number of executors. */
 final class Summary {
+  private static final String SEE_WARNING = "see its warning";
+
   private final int executorCount;
   private final Map<String, Integer> cards = new TreeMap<>();
   private final Set<DriverRelease> drivers = new TreeSet<>();
@@ -33,12 +35,19 @@ final class Summary {
     }
   }
 
+  /**
+   * Says why an executor has no GPU. Where CUDA shows GPUs, the trouble is with the executor's
+   * address, which a warning explains. An error among the findings may then be about another card.
+   */
   private static String cause(ExecutorFacts executor) {
+    if (executor.cudaShowsGpus()) {
+      return SEE_WARNING;
+    }
     return executor.findings().stream()
         .filter(finding -> finding.severity() == Finding.Severity.ERROR)
         .map(Finding::code)
         .findFirst()
-        .orElse("see its warning");
+        .orElse(SEE_WARNING);
   }
 
   /** Keeps a driver's text from forging a line of the log. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import ai.gpufacts.ComputeCapability;
 import ai.gpufacts.Cuda;
+import ai.gpufacts.Finding;
 import ai.gpufacts.demo.LocalCluster;
 import ai.gpufacts.demo.PascalJob;
 import ai.gpufacts.support.GpuFiles;
@@ -43,14 +44,15 @@ class UnfitClusterTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"sm_60,sm_90", "sm_90,sm_90"})
-  void anAddressThatFitsNoGpuIsReportedAndFailsEveryQuestion(String cards) throws Exception {
+  @ValueSource(strings = {"gpu 6.0", "gpu 9.0"})
+  void anAddressThatFitsNoGpuIsReportedAndFailsEveryQuestion(String firstCard) throws Exception {
     Outcome driver =
         LocalCluster.machine("")
+            .searchFirst(new StandIn(firstCard, "gpu 9.0", "figure uncorrected 2").folder)
             .run(
                 () -> {
                   try (JavaSparkContext spark =
-                      new JavaSparkContext(Workers.withAddresses(cards, "7"))) {
+                      new JavaSparkContext(Workers.withAddresses("", "7"))) {
                     for (Function0<?> question :
                         Arrays.<Function0<?>>asList(
                             Cuda::getComputeCapabilityMajor,
@@ -67,6 +69,12 @@ class UnfitClusterTest {
                               "GPU-51a70100",
                               "CUDA_VISIBLE_DEVICES is unset");
                     }
+                    // The second card's fault is an error, but it is not why there is no GPU.
+                    Fleet fleet = Fleet.current();
+                    assertThat(fleet.executors().get(0).findings().get(0))
+                        .extracting(Finding::code, Finding::severity)
+                        .containsExactly(Finding.GPU_MEMORY_FAULT, Finding.Severity.ERROR);
+                    assertThat(fleet.toString()).contains("1 with no usable GPU (see its warning)");
                   }
                 });
     assertThat(driver.err).containsPattern("WARN .*Executor 0 on .*address \"7\"");
