@@ -1,9 +1,7 @@
 package ai.gpufacts.support;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
@@ -34,7 +32,7 @@ public final class Daemon implements AutoCloseable {
 
   /** All that the process has printed so far. */
   public String log() throws IOException {
-    return new String(Files.readAllBytes(log), UTF_8);
+    return Texts.read(log);
   }
 
   /** Waits until the process prints a match of the pattern, and returns its first group. */
@@ -53,7 +51,8 @@ public final class Daemon implements AutoCloseable {
     while (!test.test(log())) {
       if (process.waitFor(100, TimeUnit.MILLISECONDS)
           || System.nanoTime() - start > TimeUnit.MINUTES.toNanos(minutes)) {
-        return false;
+        // The process may have printed during the wait.
+        return test.test(log());
       }
     }
     return true;
