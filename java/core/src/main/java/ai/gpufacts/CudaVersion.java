@@ -26,6 +26,14 @@ public final class CudaVersion implements Comparable<CudaVersion>, Serializable 
   }
 
   /**
+   * Reads a version that the native library wrote. The limits of {@link #parse} do not apply, since
+   * a driver or a file may give any number, and a diagnosis must still be able to show it.
+   */
+  static CudaVersion fromNative(String text) {
+    return new CudaVersion(new Dotted(text));
+  }
+
+  /**
    * Parses {@code 12}, {@code 12.4} or {@code 12.4.1}, with any spaces around.
    *
    * @param text the text

@@ -61,9 +61,9 @@ public final class Diagnosis implements Serializable {
     findings = Fields.listOf(fields.nullable("findings"), Finding::of);
     kernelModule = fields.parsedOrNull("kernelModule", DriverRelease::parse);
     driverLibrary = fields.parsedOrNull("driverLibrary", DriverRelease::parse);
-    driverLevel = fields.parsedOrNull("driverLevel", CudaVersion::parse);
-    runtime = fields.parsedOrNull("runtime", CudaVersion::parse);
-    toolkit = fields.parsedOrNull("toolkit", CudaVersion::parse);
+    driverLevel = fields.parsedOrNull("driverLevel", CudaVersion::fromNative);
+    runtime = fields.parsedOrNull("runtime", CudaVersion::fromNative);
+    toolkit = fields.parsedOrNull("toolkit", CudaVersion::fromNative);
     libcuda = (String) fields.nullable("libcuda");
   }
 

@@ -60,7 +60,7 @@ public final class Toolkit implements Serializable {
   Toolkit(Object struct) {
     Fields fields = new Fields(struct);
     root = fields.text("root");
-    version = fields.parsedOrNull("version", CudaVersion::parse);
+    version = fields.parsedOrNull("version", CudaVersion::fromNative);
     versionSource = (String) fields.nullable("versionSource");
     foundBy = fields.text("foundBy");
     nvcc = (String) fields.nullable("nvcc");
