@@ -3,11 +3,14 @@ package ai.gpufacts.testkit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.platform.engine.TestExecutionResult.Status.ABORTED;
+import static org.junit.platform.engine.TestExecutionResult.Status.FAILED;
 import static org.junit.platform.engine.TestExecutionResult.Status.SUCCESSFUL;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
+import static org.junit.platform.engine.discovery.DiscoverySelectors.selectIteration;
+import static org.junit.platform.engine.discovery.DiscoverySelectors.selectMethod;
+import static org.junit.platform.engine.discovery.DiscoverySelectors.selectUniqueId;
 
 import ai.gpufacts.Cuda;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -17,14 +20,16 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ConditionEvaluationResult;
+import org.junit.jupiter.api.extension.ExecutionCondition;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.TestExecutionResult;
-import org.junit.platform.launcher.TestExecutionListener;
-import org.junit.platform.launcher.TestIdentifier;
-import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
-import org.junit.platform.launcher.core.LauncherFactory;
 
 class SimulateTest {
   @Nested
@@ -121,19 +126,7 @@ class SimulateTest {
   @Test
   void eachOutcomeComesBackFromItsJvm() {
     System.setProperty("set.late", "é");
-    Map<String, TestExecutionResult> results = new HashMap<>();
-    LauncherFactory.create()
-        .execute(
-            LauncherDiscoveryRequestBuilder.request()
-                .selectors(selectClass(Subjects.class))
-                .configurationParameter("junit.jupiter.conditions.deactivate", "*")
-                .build(),
-            new TestExecutionListener() {
-              @Override
-              public void executionFinished(TestIdentifier test, TestExecutionResult result) {
-                results.put(test.getDisplayName(), result);
-              }
-            });
+    Map<String, TestExecutionResult> results = Launch.results(selectClass(Subjects.class));
     Function<String, Throwable> failure = name -> results.get(name + "()").getThrowable().get();
 
     assertThat(failure.apply("needsHopper"))
@@ -150,5 +143,81 @@ class SimulateTest {
     assertThat(results.get("bad()").getStatus()).isEqualTo(SUCCESSFUL);
     assertThat(failure.apply("good")).hasMessageStartingWith("On simulated sm_90, bad(): ");
     assertThat(failure.apply("misspelt")).hasMessageContaining("\"hopper\" is none of");
+  }
+
+  @Disabled("run only by SimulateTest")
+  static class LongerThere {
+    static Stream<String> arguments() {
+      return System.getProperty("gpufacts.simulate") == null
+          ? Stream.of("good")
+          : Stream.of("good", "bad");
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("arguments")
+    @Simulate("sm_90")
+    void isGood(String argument) {
+      assertThat(argument).isEqualTo("good");
+    }
+  }
+
+  @Test
+  void failureOfAnInvocationThatOnlyTheChildHasFailsTheMethod() {
+    Map<String, TestExecutionResult> results = Launch.results(selectClass(LongerThere.class));
+    assertThat(results.get("good").getStatus()).isEqualTo(SUCCESSFUL);
+    assertThat(results.get("isGood(String)").getThrowable().get())
+        .hasMessageStartingWith("On simulated sm_90, bad: ");
+  }
+
+  @Disabled("run only by SimulateTest")
+  static class SecondFails {
+    @ParameterizedTest(name = "{0}")
+    @ValueSource(strings = {"good", "bad"})
+    @Simulate("sm_90")
+    void isGood(String argument) {
+      assertThat(argument).isEqualTo("good");
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @ValueSource(strings = {"good", "disabled", "aborted"})
+    @ExtendWith(LeavesOut.class)
+    @Simulate("sm_90")
+    void isGoodOrLeftOut(String argument) {
+      isGood(argument);
+    }
+  }
+
+  /** Leaves out two invocations, and only in the parent JVM. */
+  static class LeavesOut implements ExecutionCondition, BeforeEachCallback {
+    @Override
+    public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext test) {
+      return test.getDisplayName().equals("disabled")
+          ? ConditionEvaluationResult.disabled("by name")
+          : ConditionEvaluationResult.enabled("by name");
+    }
+
+    @Override
+    public void beforeEach(ExtensionContext test) {
+      boolean inChild = System.getProperty("gpufacts.simulate") != null;
+      assumeTrue(inChild || !test.getDisplayName().equals("aborted"));
+    }
+  }
+
+  static Stream<DiscoverySelector> runsOfTheGoodInvocation() {
+    return Stream.of(
+        selectUniqueId(
+            "[engine:junit-jupiter]/[class:"
+                + SecondFails.class.getName()
+                + "]/[test-template:isGood(java.lang.String)]/[test-template-invocation:#1]"),
+        selectIteration(selectMethod(SecondFails.class, "isGood", String.class), 0),
+        selectMethod(SecondFails.class, "isGoodOrLeftOut", String.class));
+  }
+
+  @ParameterizedTest
+  @MethodSource("runsOfTheGoodInvocation")
+  void invocationThatTheUserLeftOutFailsNothing(DiscoverySelector run) {
+    Map<String, TestExecutionResult> results = Launch.results(run);
+    assertThat(results.get("good").getStatus()).isEqualTo(SUCCESSFUL);
+    assertThat(results.values()).noneMatch(result -> result.getStatus() == FAILED);
   }
 }

@@ -21,11 +21,6 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.platform.engine.TestExecutionResult;
-import org.junit.platform.launcher.TestExecutionListener;
-import org.junit.platform.launcher.TestIdentifier;
-import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
-import org.junit.platform.launcher.core.LauncherFactory;
 
 class StreamGuardExtensionTest {
   private static final String SUBJECT = "run only by StreamGuardExtensionTest";
@@ -100,20 +95,8 @@ class StreamGuardExtensionTest {
   /** Each test's failure by its name, and null for a pass. */
   private static Map<String, Throwable> failures(Class<?> tests) {
     Map<String, Throwable> failures = new HashMap<>();
-    TestExecutionListener listener =
-        new TestExecutionListener() {
-          @Override
-          public void executionFinished(TestIdentifier test, TestExecutionResult result) {
-            failures.put(test.getDisplayName(), result.getThrowable().orElse(null));
-          }
-        };
-    LauncherFactory.create()
-        .execute(
-            LauncherDiscoveryRequestBuilder.request()
-                .selectors(selectClass(tests))
-                .configurationParameter("junit.jupiter.conditions.deactivate", "*DisabledCondition")
-                .build(),
-            listener);
+    Launch.results(selectClass(tests))
+        .forEach((name, result) -> failures.put(name, result.getThrowable().orElse(null)));
     return failures;
   }
 

@@ -5,6 +5,9 @@ import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.opentest4j.TestAbortedException;
 
 /** How each test and container in a {@link ChildJvm} ended. */
@@ -28,18 +31,31 @@ final class Outcomes implements Serializable {
     boolean ran = false;
     for (Ending ending : endings) {
       ran |= ending.id.startsWith(id);
-      if (ending.thrown == null || !(ending.id.startsWith(id) || id.startsWith(ending.id))) {
+      if (ending.thrown == null || !ending.concerns(id)) {
         continue;
       }
-      if (!(ending.thrown instanceof TestAbortedException)) {
-        String where = "On simulated " + machine + ", " + ending.name;
-        return new AssertionError(where + ": " + ending.thrown, ending.thrown);
+      if (ending.failed()) {
+        return ending.failure(machine);
       }
       skip = ending.thrown;
     }
     return ran || skip != null
         ? skip
         : new AssertionError("On simulated " + machine + ", JUnit did not run " + id);
+  }
+
+  /** Returns the failures that {@link #of} gives for none of these tests. */
+  List<AssertionError> failuresApartFrom(Set<String> ids, String machine) {
+    return endings.stream()
+        .filter(ending -> ending.failed() && ids.stream().noneMatch(ending::concerns))
+        .map(ending -> ending.failure(machine))
+        .collect(Collectors.toList());
+  }
+
+  /** Returns the first failure, with the others added to it as suppressed exceptions. */
+  static <T extends Throwable> T asOne(List<T> failures) {
+    failures.subList(1, failures.size()).forEach(failures.get(0)::addSuppressed);
+    return failures.get(0);
   }
 
   private static Throwable serialisable(Throwable thrown) {
@@ -64,6 +80,19 @@ final class Outcomes implements Serializable {
       this.id = id;
       this.name = name;
       this.thrown = thrown;
+    }
+
+    /** Whether this is the end of that test, of a container around it or of a test inside it. */
+    boolean concerns(String test) {
+      return id.startsWith(test) || test.startsWith(id);
+    }
+
+    boolean failed() {
+      return thrown != null && !(thrown instanceof TestAbortedException);
+    }
+
+    AssertionError failure(String machine) {
+      return new AssertionError("On simulated " + machine + ", " + name + ": " + thrown, thrown);
     }
   }
 }

@@ -11,17 +11,18 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.InvocationInterceptor;
 import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
+import org.junit.jupiter.api.extension.TestWatcher;
 import org.junit.platform.commons.support.AnnotationSupport;
 import org.opentest4j.TestAbortedException;
 
 /** Moves a test that has {@link Simulate}, and its set-up, into a JVM for each machine. */
-public final class SimulateExtension implements InvocationInterceptor {
+public final class SimulateExtension implements InvocationInterceptor, TestWatcher {
   @Override
   public void interceptTestMethod(
       Invocation<Void> test, ReflectiveInvocationContext<Method> method, ExtensionContext context)
       throws Throwable {
     if (!proceedsHere(test, context)) {
-      runOnEachMachine(context, context);
+      runOnEachMachine(context);
     }
   }
 
@@ -29,11 +30,7 @@ public final class SimulateExtension implements InvocationInterceptor {
   public void interceptTestTemplateMethod(
       Invocation<Void> test, ReflectiveInvocationContext<Method> method, ExtensionContext context)
       throws Throwable {
-    // One child JVM runs all the invocations of a parameterised test. Its arguments may come in
-    // another order in each JVM, so picking one invocation by its number could miss some.
-    if (!proceedsHere(test, context)) {
-      runOnEachMachine(context, context.getParent().get());
-    }
+    interceptTestMethod(test, method, context);
   }
 
   @Override
@@ -45,7 +42,7 @@ public final class SimulateExtension implements InvocationInterceptor {
       return factory.proceed();
     }
     factory.skip();
-    runOnEachMachine(context, context);
+    runOnEachMachine(context);
     return (T) Stream.empty();
   }
 
@@ -77,6 +74,25 @@ public final class SimulateExtension implements InvocationInterceptor {
     proceedsHere(step, context);
   }
 
+  /** A child runs even an invocation that is disabled here, and its failure must not count. */
+  @Override
+  public void testDisabled(ExtensionContext test, Optional<String> reason) {
+    excuse(test);
+  }
+
+  /** Another extension may abort an invocation before this one sees it. */
+  @Override
+  public void testAborted(ExtensionContext test, Throwable cause) {
+    excuse(test);
+  }
+
+  private static void excuse(ExtensionContext test) {
+    // The batch of a plain test has been closed by now.
+    if (Batch.isInvocation(test)) {
+      Batch.joinedBy(test);
+    }
+  }
+
   private static boolean proceedsHere(Invocation<Void> invocation, ExtensionContext context)
       throws Throwable {
     boolean here = machines(context).isEmpty();
@@ -105,41 +121,33 @@ public final class SimulateExtension implements InvocationInterceptor {
   }
 
   /** Fails if the test fails on any machine, and is skipped only if it is skipped on all. */
-  private static void runOnEachMachine(ExtensionContext test, ExtensionContext batch)
-      throws Throwable {
+  private static void runOnEachMachine(ExtensionContext test) throws Throwable {
+    Batch batch = Batch.joinedBy(test);
     List<Simulate> machines = machines(test);
     List<Throwable> failures = new ArrayList<>();
     List<Throwable> skips = new ArrayList<>();
     for (Simulate machine : machines) {
-      Throwable outcome = run(machine.value(), batch).of(test.getUniqueId(), machine.value());
+      check(machine.value());
+      Throwable outcome = batch.on(machine.value()).of(test.getUniqueId(), machine.value());
       if (outcome != null) {
         (outcome instanceof TestAbortedException ? skips : failures).add(outcome);
       }
     }
     if (!failures.isEmpty()) {
-      failures.subList(1, failures.size()).forEach(failures.get(0)::addSuppressed);
-      throw failures.get(0);
+      throw Outcomes.asOne(failures);
     }
     if (skips.size() == machines.size()) {
       throw skips.get(0);
     }
   }
 
-  private static Outcomes run(String machine, ExtensionContext batch) throws Exception {
+  private static void check(String machine) throws Exception {
     // The description is checked in the parent, so that a bad one fails the test. In the child it
     // would look like a machine with no GPU, and the test might pass.
     if (machine.startsWith("@")) {
       Companion.checkReport(machine.substring(1));
     } else {
       Description.parse(machine);
-    }
-    ExtensionContext.Store store =
-        batch.getStore(ExtensionContext.Namespace.create(Outcomes.class, batch.getUniqueId()));
-    synchronized (batch) {
-      if (store.get(machine) == null) {
-        store.put(machine, ChildJvm.run(machine, batch));
-      }
-      return store.get(machine, Outcomes.class);
     }
   }
 }

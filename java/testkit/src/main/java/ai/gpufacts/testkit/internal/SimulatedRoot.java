@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -28,10 +29,7 @@ public final class SimulatedRoot {
    * driver as they would a real one.
    */
   public static synchronized String install(String machine) throws IOException {
-    if (!INSTALLED.containsKey(machine)) {
-      INSTALLED.put(machine, layOut(Description.parse(machine)).toString());
-    }
-    return INSTALLED.get(machine);
+    return installOnce(machine, () -> Description.parse(machine));
   }
 
   /**
@@ -41,8 +39,13 @@ public final class SimulatedRoot {
    */
   public static synchronized String installSaved(String machine, String release, List<String> lines)
       throws IOException {
+    return installOnce(machine, () -> Description.saved(release, lines));
+  }
+
+  private static String installOnce(String machine, Supplier<Description> description)
+      throws IOException {
     if (!INSTALLED.containsKey(machine)) {
-      INSTALLED.put(machine, layOut(Description.saved(release, lines)).toString());
+      INSTALLED.put(machine, layOut(description.get()).toString());
     }
     return INSTALLED.get(machine);
   }
