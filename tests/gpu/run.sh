@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs from the folder that ./dev gpu-bundle makes. Needs an NVIDIA GPU, nvidia-smi and nvcc.
+# Runs from the folder that ./dev gpu-bundle makes. Needs an NVIDIA GPU, nvidia-smi, nvcc,
+# PyTorch, clinfo and vulkaninfo.
 #   run.sh test [CLASS_PATTERN]   the tests in tests/gpu
 #   run.sh bench [NAMES]          the benchmarks
 #   run.sh gpufacts [ARGS]        the command line, from the jar

@@ -4,16 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import ai.gpufacts.support.Machine;
+import ai.gpufacts.support.Race;
 import ai.gpufacts.support.RawCuda;
 import ai.gpufacts.support.StandIn;
 import java.io.IOException;
-import java.util.Collections;
-import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CyclicBarrier;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -147,18 +143,13 @@ class CapabilityRoutesTest {
         .machine()
         .run(
             () -> {
-              CyclicBarrier start = new CyclicBarrier(64);
+              AtomicInteger turn = new AtomicInteger();
               Callable<Integer> ask =
                   () ->
-                      start.await() % 2 == 0
+                      turn.getAndIncrement() % 2 == 0
                           ? Cuda.getComputeCapabilityMajor()
                           : Cuda.findComputeCapability().get().major();
-              ExecutorService threads = Executors.newFixedThreadPool(64);
-              List<Future<Integer>> answers = threads.invokeAll(Collections.nCopies(64, ask));
-              threads.shutdown();
-              for (Future<Integer> answer : answers) {
-                assertThat(answer.get()).isEqualTo(9);
-              }
+              assertThat(Race.run(64, ask)).containsOnly(9);
             });
     assertThat(driver.calls()).containsExactly(calls.split(" "));
   }

@@ -1,7 +1,6 @@
 package ai.gpufacts;
 
 import static ai.gpufacts.ComputeApi.CUDA;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -38,16 +37,13 @@ class ChildProcessTest {
     }
     Path folder = Places.newFolder();
     Files.copy(library, folder.resolve("libcudart.so.12"));
-    String icd = "{\"library_path\": \"" + library + "\", \"api_version\": \"1.3.0\"}";
-    String manifest = "{\"file_format_version\": \"1.0.0\", \"ICD\": " + icd + "}";
     pids = Files.createFile(folder.resolve("pids"));
     temporary = Places.newFolder();
     Machine machine = Machine.simulated("gpu 9.0").withPlainEnvironment().searchFirst(folder);
     machine.env("FAULT", fault).env("PID_FILE", pids).env("TMPDIR", temporary);
     machine.jvmOption("-Djava.io.tmpdir=" + temporary);
     Loaders.opencl(machine, library);
-    return Loaders.vulkan(
-        machine, Files.write(folder.resolve("icd.json"), manifest.getBytes(UTF_8)));
+    return Loaders.vulkan(machine, Loaders.manifestOf(library));
   }
 
   private static boolean isRunning(String pid) {

@@ -10,6 +10,7 @@ import ai.gpufacts.support.DeviceTools;
 import ai.gpufacts.support.Footprint;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Outcome;
+import ai.gpufacts.support.Race;
 import ai.gpufacts.support.RawCuda;
 import ai.gpufacts.support.ReleaseCheck;
 import ai.gpufacts.support.StandIn;
@@ -18,17 +19,10 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
@@ -115,20 +109,18 @@ class DevicesTest {
               Cuda.getDevices().get(0).status();
               Cuda.memGetInfo();
               Devices.list(CUDA);
-              assertThat(mappedFiles()).doesNotContain("libOpenCL", "libvulkan");
+              assertThat(Footprint.mappings()).asString().doesNotContain("libOpenCL", "libvulkan");
               assertThat(Devices.list(VULKAN).all()).isNotEmpty();
-              assertThat(mappedFiles()).doesNotContain("libOpenCL", "libvulkan");
+              assertThat(Footprint.mappings()).asString().doesNotContain("libOpenCL", "libvulkan");
             });
     allThree()
         .run(
             () -> {
               assertThat(Devices.list(OPENCL).all()).isNotEmpty();
-              assertThat(mappedFiles()).doesNotContain("libOpenCL", "libvulkan", "libcuda");
+              assertThat(Footprint.mappings())
+                  .asString()
+                  .doesNotContain("libOpenCL", "libvulkan", "libcuda");
             });
-  }
-
-  private static String mappedFiles() throws IOException {
-    return String.join("\n", Files.readAllLines(Paths.get("/proc/self/maps")));
   }
 
   @Test
@@ -151,13 +143,10 @@ class DevicesTest {
     allThree()
         .run(
             () -> {
-              ExecutorService threads = Executors.newFixedThreadPool(6);
-              Callable<Devices> list = Devices::list;
-              List<Future<Devices>> racing = threads.invokeAll(Collections.nCopies(6, list));
-              threads.shutdown();
+              List<Devices> racing = Race.run(6, Devices::list);
               Devices devices = Devices.list(VULKAN, OPENCL, CUDA, VULKAN);
-              for (Future<Devices> other : racing) {
-                assertThat((Object) other.get()).isEqualTo(devices).hasSameHashCodeAs(devices);
+              for (Devices other : racing) {
+                assertThat((Object) other).isEqualTo(devices).hasSameHashCodeAs(devices);
               }
               assertThat(Values.afterTravel(devices)).isEqualTo(devices);
               assertThat((Object) Devices.list(CUDA)).isNotEqualTo(devices);
@@ -200,19 +189,5 @@ class DevicesTest {
     System.out.print(outcome.out);
     Footprint.steady(Loaders.without(Machine.simulated("fail cuInit 803")))
         .run(() -> Footprint.staysFlat("listings that fail", 1000, Devices::list));
-  }
-
-  @Test
-  void versionsCompareAsNumbersAndKeepTheirSpelling() {
-    DeviceVersion version = DeviceVersion.parse(" 580.178.04\r\n");
-    assertThat(version).hasToString("580.178.04").isGreaterThan(DeviceVersion.parse("580.95.05"));
-    assertThat(Arrays.asList(version.major(), version.minor(), version.patch()))
-        .containsExactly(580, 178, 4);
-    assertThat(version.isAtLeast(580, 178)).isTrue();
-    assertThat(version.isAtLeast(580, 179)).isFalse();
-    assertThat(DeviceVersion.parse("3")).isEqualTo(DeviceVersion.parse("3.0.0"));
-    for (String bad : Arrays.asList("", "1.", "1.2.3.4.5", "v1", "1.9999999999")) {
-      assertThatThrownBy(() -> DeviceVersion.parse(bad)).hasMessageContaining("is not a version");
-    }
   }
 }

@@ -1,6 +1,5 @@
 package ai.gpufacts;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +10,7 @@ import ai.gpufacts.support.Places;
 import ai.gpufacts.support.ReleaseCheck;
 import ai.gpufacts.support.Replay;
 import ai.gpufacts.support.StandIn;
+import ai.gpufacts.support.Texts;
 import ai.gpufacts.support.Values;
 import ai.gpufacts.support.Wheels;
 import java.io.File;
@@ -18,7 +18,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -241,6 +240,21 @@ class DiagnosisTest {
             });
   }
 
+  @ParameterizedTest
+  @CsvSource({"0, 0.0", "100000, 100.0"})
+  void oddDriverLevelDoesNotCostTheFindings(int level, String shown) throws Exception {
+    machine("level " + level, "gpu 7.5", "gpu 9.0")
+        .run(
+            () -> {
+              Diagnosis diagnosis = Cuda.diagnose();
+              assertThat(diagnosis.findings())
+                  .extracting(Finding::code)
+                  .contains(Finding.MIXED_GPUS)
+                  .doesNotContain(Finding.INTERNAL_ERROR);
+              assertThat(diagnosis.driverLevel().get()).hasToString(shown);
+            });
+  }
+
   @Test
   void searchNotes() throws Exception {
     machine("gpu 9.0")
@@ -249,17 +263,8 @@ class DiagnosisTest {
   }
 
   @Test
-  void timeoutMustBePositive() throws Exception {
-    for (String seconds : Arrays.asList("0", "soon", "NaN", "1e99")) {
-      assertThat(Machine.host().binary("doctor", "--timeout", seconds).exited(2).err)
-          .contains(seconds, "seconds above 0");
-    }
-  }
-
-  @Test
   void everyCodeHasAConstantAndAHeadingInTheManual() throws Exception {
-    String source =
-        new String(Files.readAllBytes(Places.checkout("native/core/src/doctor/finding.rs")), UTF_8);
+    String source = Texts.read(Places.checkout("native/core/src/doctor/finding.rs"));
     String variants = source.split("enum Code \\{")[1].split("}")[0];
     List<String> manual = Files.readAllLines(Places.checkout("docs/findings.md"));
     for (String name : (variants + "NativeLibrary").trim().split(",\\s*")) {

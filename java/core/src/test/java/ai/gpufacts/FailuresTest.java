@@ -188,4 +188,15 @@ class FailuresTest {
             });
     assertThat(Collections.frequency(driver.calls(), "cuInit")).isBetween(1, 100);
   }
+
+  @Test
+  void ensureAvailableThrowsWithTheDiagnosis() throws Exception {
+    Machine.simulated("fail cuInit 802", "gpu 9.0")
+        .run(
+            () -> {
+              CudaException thrown = failure(Cuda::ensureAvailable);
+              assertThat(thrown).hasMessage(Cuda.diagnose().toString());
+              assertThat(thrown.errorName()).isEqualTo("CUDA_ERROR_SYSTEM_NOT_READY");
+            });
+  }
 }

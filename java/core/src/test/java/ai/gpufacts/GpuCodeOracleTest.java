@@ -17,6 +17,7 @@ import com.google.gson.JsonObject;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeAll;
@@ -45,11 +46,11 @@ class GpuCodeOracleTest {
 
   /** The images for each target of the one library in a file. */
   private static Map<String, Integer> listed(Path file) throws Exception {
-    JsonObject report = Machine.host().binary("check", file, "--for", "90", "--json").json();
-    assertThat(report.getAsJsonArray("libraries")).hasSize(1);
+    List<JsonObject> libraries =
+        Machine.host().binary("check", file, "--for", "90", "--json").objects("libraries");
+    assertThat(libraries).hasSize(1);
     Map<String, Integer> counts = new TreeMap<>();
-    JsonObject library = report.getAsJsonArray("libraries").get(0).getAsJsonObject();
-    for (JsonElement each : library.getAsJsonArray("targets")) {
+    for (JsonElement each : libraries.get(0).getAsJsonArray("targets")) {
       JsonObject target = each.getAsJsonObject();
       JsonElement ptx = target.get("ptxVersion");
       String version = ptx.isJsonNull() ? "" : " (ISA " + ptx.getAsString() + ")";

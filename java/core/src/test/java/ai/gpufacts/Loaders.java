@@ -38,6 +38,14 @@ final class Loaders {
     }
   }
 
+  /** Writes the manifest of a Vulkan driver that is in this library. */
+  static Path manifestOf(Object library) throws IOException {
+    String json =
+        "{'file_format_version': '1.0.0', 'ICD': {'library_path': '%s', 'api_version': '1.3.0'}}";
+    byte[] bytes = String.format(json, library).replace('\'', '"').getBytes(UTF_8);
+    return Files.write(Places.newFolder().resolve("a driver.json"), bytes);
+  }
+
   static Machine withSoftware(Machine machine) throws IOException {
     return vulkan(opencl(machine, pocl()), mesa("lvp"));
   }

@@ -1,6 +1,5 @@
 package ai.gpufacts;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -8,24 +7,18 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import ai.gpufacts.support.Command;
 import ai.gpufacts.support.Conda;
 import ai.gpufacts.support.FileTree;
+import ai.gpufacts.support.Footprint;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.Places;
+import ai.gpufacts.support.Race;
 import ai.gpufacts.support.ReleaseCheck;
 import ai.gpufacts.support.Wheels;
 import java.io.File;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.Paths;
-import java.util.Collections;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,10 +40,6 @@ class RealToolkitsTest {
         "a machine with no CUDA toolkit");
   }
 
-  private static String mapped() throws IOException {
-    return new String(Files.readAllBytes(Paths.get("/proc/self/maps")), UTF_8);
-  }
-
   @ParameterizedTest
   @CsvSource({
     Wheels.RUNTIME_11 + ", 11080, libcudart.so.11.0",
@@ -70,15 +59,9 @@ class RealToolkitsTest {
               assertThat(toolkit.nvcc()).isEmpty();
 
               // The threads end, which would run any destructor that the closed library had left.
-              ExecutorService threads = Executors.newFixedThreadPool(8);
-              Callable<Integer> ask = Cuda::getRuntimeVersion;
-              for (Future<Integer> answer : threads.invokeAll(Collections.nCopies(16, ask))) {
-                assertThat(answer.get()).isEqualTo(version);
-              }
-              threads.shutdown();
-              assertThat(threads.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
+              assertThat(Race.run(16, Cuda::getRuntimeVersion)).containsOnly(version);
               assertThat(Cuda.diagnose().runtime()).isEqualTo(toolkit.version());
-              assertThat(mapped()).doesNotContain("libcudart");
+              assertThat(Footprint.mappings()).asString().doesNotContain("libcudart");
             });
   }
 
@@ -127,7 +110,10 @@ class RealToolkitsTest {
               System.load(copy.getPath());
               assertThat(copy.delete()).isTrue();
               assertThat(Cuda.getRuntimeVersion()).isEqualTo(13050);
-              assertThat(mapped()).contains(copy.getName()).doesNotContain("libcudart.so.12");
+              assertThat(Footprint.mappings())
+                  .asString()
+                  .contains(copy.getName())
+                  .doesNotContain("libcudart.so.12");
             });
   }
 

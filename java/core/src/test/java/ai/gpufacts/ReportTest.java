@@ -10,6 +10,7 @@ import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.Replay;
+import ai.gpufacts.support.Texts;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import java.io.IOException;
@@ -22,10 +23,6 @@ import org.junit.jupiter.api.Test;
 class ReportTest {
   private static final Path HEALTHY = Places.checkout("tests/reports/v1-modelled-healthy.json");
   private static final Path BROKEN = Places.checkout("tests/reports/v1-modelled-broken.json");
-
-  private static String text(Path file) throws IOException {
-    return new String(Files.readAllBytes(file), UTF_8);
-  }
 
   private static Path file(String text) throws IOException {
     return Files.write(Places.newFolder().resolve("report.json"), text.getBytes(UTF_8));
@@ -92,11 +89,16 @@ class ReportTest {
         Loaders.without(Machine.simulated("gpu 9.0", "gpu 9.0").withPlainEnvironment());
     machine.env("HOME", tree.at("people/grace")).env("CUDA_HOME", tree.at("people/grace/cuda"));
     machine.env("CUDA_SECRET", "hunter2").env("CUDA_VISIBLE_DEVICES", "GPU-51a70100,GPU-51a70900");
-    assertThat(text(Replay.save(machine))).contains("grace", "51a70100").doesNotContain("hunter2");
+    assertThat(Texts.read(Replay.save(machine)))
+        .contains("grace", "51a70100")
+        .doesNotContain("hunter2");
     Path redacted = Replay.save(machine, "--redact");
-    assertThat(text(redacted)).contains("/home/user1/cuda").doesNotContain("grace", "51a7");
+    assertThat(Texts.read(redacted)).contains("/home/user1/cuda").doesNotContain("grace", "51a7");
     assertThat(
-            JsonParser.parseString(text(redacted)).getAsJsonObject().get("hostName").isJsonNull())
+            JsonParser.parseString(Texts.read(redacted))
+                .getAsJsonObject()
+                .get("hostName")
+                .isJsonNull())
         .isTrue();
     assertThat(Machine.host().binary("doctor", "--from", redacted).out)
         .contains("warning DEVICES_HIDDEN", "only 1 of the 2", "matches no GPU");
@@ -104,7 +106,7 @@ class ReportTest {
 
   @Test
   void badFileGetsExitTwoWithItsNameAndTheCause() throws Exception {
-    Path cut = file(text(HEALTHY).substring(0, 900));
+    Path cut = file(Texts.read(HEALTHY).substring(0, 900));
     for (String command : Arrays.asList("doctor", "devices", "toolkits")) {
       assertThat(Machine.host().binary(command, "--from", cut).exited(2).err)
           .contains(cut.toString(), "cut off");
@@ -118,7 +120,7 @@ class ReportTest {
   @Test
   void textInAReportStaysTextAndNoPathInItIsOpened() throws Exception {
     Path odd =
-        file(text(HEALTHY).replace("A10", "\\u001b[2J\\n").replace("alice", "dead-mount\\r"));
+        file(Texts.read(HEALTHY).replace("A10", "\\u001b[2J\\n").replace("alice", "dead-mount\\r"));
     Machine machine = DeadMount.on(Machine.host(), "dead-mount");
     for (String command : Arrays.asList("doctor", "devices", "toolkits")) {
       assertThat(machine.binary(command, "--from", odd).succeeded().out)

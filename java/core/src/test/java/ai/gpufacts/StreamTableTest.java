@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import ai.gpufacts.support.Command;
 import ai.gpufacts.support.Needs;
+import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.ReleaseCheck;
 import ai.gpufacts.support.StandInCupti;
 import ai.gpufacts.support.StreamTable;
 import ai.gpufacts.support.Wheels;
-import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -195,15 +195,13 @@ class StreamTableTest {
 
   private static List<String> caught(StandInCupti standIn, Path program, int stream)
       throws Exception {
-    JsonObject report =
+    Outcome report =
         standIn
             .machine()
             .binary("streams", "--json", "--forbid-per-thread", "--", program, stream)
-            .succeeded()
-            .json();
+            .succeeded();
     List<String> calls = new ArrayList<>();
-    for (JsonElement item : report.getAsJsonArray("violations")) {
-      JsonObject found = item.getAsJsonObject();
+    for (JsonObject found : report.objects("violations")) {
       String kind = found.get("streamKind").getAsString();
       calls.add(found.get("function").getAsString() + " " + kind + " " + found.get("kernel"));
     }

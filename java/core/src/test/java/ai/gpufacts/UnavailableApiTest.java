@@ -7,7 +7,6 @@ import static ai.gpufacts.UnavailableApi.Cause.BROKEN_DRIVER;
 import static ai.gpufacts.UnavailableApi.Cause.NO_DEVICE;
 import static ai.gpufacts.UnavailableApi.Cause.NO_DRIVER;
 import static ai.gpufacts.UnavailableApi.Cause.NO_LOADER;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -47,13 +46,6 @@ class UnavailableApiTest {
     return working().searchFirst(folder);
   }
 
-  private static Path manifestOf(String library) throws IOException {
-    String json =
-        "{'file_format_version': '1.0.0', 'ICD': {'library_path': '%s', 'api_version': '1.3.0'}}";
-    byte[] bytes = String.format(json, library).replace('\'', '"').getBytes(UTF_8);
-    return Files.write(Places.newFolder().resolve("a driver.json"), bytes);
-  }
-
   @Test
   void loaderThatDoesNotLoad() throws Exception {
     failsAlone(hiding("libOpenCL.so.1", new byte[0]), OPENCL, NO_LOADER, "libOpenCL.so.1");
@@ -88,14 +80,14 @@ class UnavailableApiTest {
 
   @Test
   void brokenVulkanDriver() throws Exception {
-    Machine missing = Loaders.vulkan(working(), manifestOf("libgone.so"));
+    Machine missing = Loaders.vulkan(working(), Loaders.manifestOf("libgone.so"));
     failsAlone(missing, VULKAN, BROKEN_DRIVER, "libgone.so");
-    Machine other = Loaders.vulkan(working(), manifestOf("libm.so.6"));
+    Machine other = Loaders.vulkan(working(), Loaders.manifestOf("libm.so.6"));
     failsAlone(other, VULKAN, BROKEN_DRIVER, "libm.so.6");
     Path library =
         Compilers.program(
             "java/core/src/test/c/vulkan_driver.c", "-shared", "-fPIC", "-Wall", "-Werror");
-    Machine refusing = Loaders.vulkan(working(), manifestOf(library.toString()));
+    Machine refusing = Loaders.vulkan(working(), Loaders.manifestOf(library));
     failsAlone(refusing, VULKAN, BROKEN_DRIVER, "VK_ERROR_INCOMPATIBLE_DRIVER");
   }
 
@@ -121,7 +113,7 @@ class UnavailableApiTest {
   void oneFailureDoesNotHideTheOtherDevicesOfItsApi() throws Exception {
     Machine machine = Machine.simulated("gpu 9.0", "fail cuDeviceGetName 999", "gpu 8.0");
     new OpenclDriver().failingToListDevices().on(machine, Loaders.pocl());
-    Loaders.vulkan(machine, manifestOf("libgone.so"), Loaders.mesa("lvp"))
+    Loaders.vulkan(machine, Loaders.manifestOf("libgone.so"), Loaders.mesa("lvp"))
         .run(
             () -> {
               Devices devices = Devices.list();

@@ -2,8 +2,10 @@ package ai.gpufacts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.gpufacts.support.Values;
+import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,5 +64,19 @@ class VersionsTest {
   @Test
   void theZeroForNoDriverIsNoVersion() {
     assertThatIllegalArgumentException().isThrownBy(() -> CudaVersion.fromEncoded(0));
+  }
+
+  @Test
+  void deviceVersionsCompareAsNumbersAndKeepTheirSpelling() {
+    DeviceVersion version = DeviceVersion.parse(" 580.178.04\r\n");
+    assertThat(version).hasToString("580.178.04").isGreaterThan(DeviceVersion.parse("580.95.05"));
+    assertThat(Arrays.asList(version.major(), version.minor(), version.patch()))
+        .containsExactly(580, 178, 4);
+    assertThat(version.isAtLeast(580, 178)).isTrue();
+    assertThat(version.isAtLeast(580, 179)).isFalse();
+    assertThat(DeviceVersion.parse("3")).isEqualTo(DeviceVersion.parse("3.0.0"));
+    for (String bad : Arrays.asList("", "1.", "1.2.3.4.5", "v1", "1.9999999999")) {
+      assertThatThrownBy(() -> DeviceVersion.parse(bad)).hasMessageContaining("is not a version");
+    }
   }
 }

@@ -6,8 +6,6 @@ import ai.gpufacts.support.Command;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.Places;
-import java.util.ArrayList;
-import java.util.List;
 
 /** Listing one API in a new process, against that API's own tool, in turns. */
 final class DeviceListing {
@@ -29,28 +27,22 @@ final class DeviceListing {
     Command binary = new Command(Places.built("gpufacts"), "devices", "--api", api);
     Command probe =
         Machine.host().java("-cp", Places.classPath(), DeviceListing.class.getName(), api);
-    List<Double> theirs = new ArrayList<>();
-    List<Double> ours = new ArrayList<>();
-    List<Double> inJava = new ArrayList<>();
-    for (int round = 0; round < ROUNDS; round++) {
-      String[] printed = probe.run().succeeded().out.trim().split(" ");
-      Needs.that(!printed[0].equals("0"), "a device under " + api);
-      inJava.add(Double.valueOf(printed[1]));
-      theirs.add(millis(tool));
-      ours.add(millis(binary));
-    }
-    double baseline = Report.median(theirs);
-    report.figure(name, baseline, "ms");
-    report.figure("gpufacts devices --api, the whole process", Report.median(ours), "ms");
-    report.figure("the first Devices.list(api) in a JVM", Report.median(inJava), "ms");
-    report.atMost("the command / " + name, Report.median(ours) / baseline, "times", 1);
-    report.atMost("the first call / " + name, Report.median(inJava) / baseline, "times", 1);
-  }
-
-  static double millis(Command command) throws Exception {
-    long start = System.nanoTime();
-    command.run().succeeded();
-    return (System.nanoTime() - start) / 1e6;
+    Timing.Contender firstCall =
+        () -> {
+          String[] printed = probe.run().succeeded().out.trim().split(" ");
+          Needs.that(!printed[0].equals("0"), "a device under " + api);
+          return Double.parseDouble(printed[1]);
+        };
+    double[] times =
+        Timing.inTurns(ROUNDS, firstCall, Timing.ofCommand(tool), Timing.ofCommand(binary));
+    double inJava = times[0];
+    double theirs = times[1];
+    double ours = times[2];
+    report.figure(name, theirs, "ms");
+    report.figure("gpufacts devices --api, the whole process", ours, "ms");
+    report.figure("the first Devices.list(api) in a JVM", inJava, "ms");
+    report.atMost("the command / " + name, ours / theirs, "times", 1);
+    report.atMost("the first call / " + name, inJava / theirs, "times", 1);
   }
 
   /** The probe: prints the number of devices, and the milliseconds that the first listing took. */

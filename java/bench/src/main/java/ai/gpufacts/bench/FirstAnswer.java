@@ -7,10 +7,9 @@ import ai.gpufacts.support.Command;
 import ai.gpufacts.support.Compilers;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
+import ai.gpufacts.support.Places;
 import com.sun.jna.Native;
 import java.io.File;
-import java.net.URISyntaxException;
-import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -68,9 +67,9 @@ final class FirstAnswer {
     String classPath =
         String.join(
             File.pathSeparator,
-            jarOf(FirstAnswerProbe.class),
-            jarOf(Cuda.class),
-            jarOf(Native.class));
+            Places.jarOf(FirstAnswerProbe.class).toString(),
+            Places.jarOf(Cuda.class).toString(),
+            Places.jarOf(Native.class).toString());
     Map<String, double[][]> samples = new LinkedHashMap<>();
     for (int round = 0; round < ROUNDS; round++) {
       for (String route : libraries.keySet()) {
@@ -97,11 +96,7 @@ final class FirstAnswer {
   }
 
   private static double median(double[][] rounds, int column) {
-    return Report.median(
+    return Timing.median(
         Arrays.stream(rounds).map(round -> round[column]).collect(Collectors.toList()));
-  }
-
-  private static String jarOf(Class<?> type) throws URISyntaxException {
-    return Paths.get(type.getProtectionDomain().getCodeSource().getLocation().toURI()).toString();
   }
 }

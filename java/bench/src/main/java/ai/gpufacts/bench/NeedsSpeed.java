@@ -25,10 +25,10 @@ final class NeedsSpeed {
     Path library = Paths.get(System.getProperty("java.home"), "lib", "server", "libjvm.so");
     Needs.that(Files.exists(library), "a JDK of version 9 or later");
     double[] times =
-        ScanSpeed.inTurns(
+        Timing.inTurns(
             51,
-            () -> new Command(ldd, library).run().succeeded(),
-            () -> new Command(Places.built("gpufacts"), "needs", library).run().succeeded());
+            Timing.ofCommand(new Command(ldd, library)),
+            Timing.ofCommand(new Command(Places.built("gpufacts"), "needs", library)));
     report.figure("ldd libjvm.so", times[0], "ms");
     report.figure("gpufacts needs", times[1], "ms");
     report.atMost("gpufacts needs / ldd", times[1] / times[0], "times", 2);
@@ -42,10 +42,15 @@ final class NeedsSpeed {
     report.figure(jar.getFileName().toString(), Files.size(jar) / 1e6, "MB");
     String unzip = "unzip -p \"$0\" '*/linux-x64/*.so' >/dev/null";
     double[] times =
-        ScanSpeed.inTurns(
+        Timing.inTurns(
             3,
-            () -> new Command("sh", "-c", unzip, jar).run().succeeded(),
-            () -> assertThat(new Command(gpufacts, "needs", jar).run().out).contains("libcudnn"));
+            Timing.ofCommand(new Command("sh", "-c", unzip, jar)),
+            () -> {
+              // The command fails on a machine that lacks a library, so its output is checked.
+              Outcome needs = new Command(gpufacts, "needs", jar).run();
+              assertThat(needs.out).contains("libcudnn");
+              return needs.millis;
+            });
     report.figure("unzip -p of its Linux libraries", times[0], "ms");
     report.figure("gpufacts needs", times[1], "ms");
     report.atMost("gpufacts needs / unzip -p", times[1] / times[0], "times", 1);

@@ -61,9 +61,9 @@ final class RepeatedCall {
       ours.add(nanos(results.get("major")));
     }
     report.note("on the stand-in, on a thread with no context:");
-    report.figure("emptyJni", Report.median(baseline), "ns");
-    report.figure("major", Report.median(ours), "ns");
-    report.atMost("major / emptyJni", Report.median(ours) / Report.median(baseline), "times", 5);
+    report.figure("emptyJni", Timing.median(baseline), "ns");
+    report.figure("major", Timing.median(ours), "ns");
+    report.atMost("major / emptyJni", Timing.median(ours) / Timing.median(baseline), "times", 5);
   }
 
   private static double nanos(JsonObject result) {

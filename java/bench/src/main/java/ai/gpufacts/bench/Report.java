@@ -1,16 +1,10 @@
 package ai.gpufacts.bench;
 
-import java.util.Collection;
 import java.util.Locale;
 
 /** Prints figures, and judges those that have a target. */
 final class Report {
   private boolean allMet = true;
-
-  static double median(Collection<Double> samples) {
-    double[] sorted = samples.stream().mapToDouble(Double::doubleValue).sorted().toArray();
-    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
-  }
 
   void note(String text) {
     System.out.println("  " + text);

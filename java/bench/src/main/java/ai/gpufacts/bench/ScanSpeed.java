@@ -18,7 +18,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.jar.JarOutputStream;
 import java.util.zip.ZipEntry;
 
@@ -47,11 +46,11 @@ final class ScanSpeed {
   private static void bare(Report report, CudaTools tools, Path library) throws Exception {
     report.figure(LIBRARY, Files.size(library) / 1e6, "MB");
     double[] times =
-        inTurns(
+        Timing.inTurns(
             3,
-            () -> tools.tool("cuobjdump", "-lelf", "-lptx", library).run().succeeded(),
-            () -> new Command().add(check(library)).run().succeeded(),
-            () -> GpuCode.scan(library));
+            Timing.ofCommand(tools.tool("cuobjdump", "-lelf", "-lptx", library)),
+            Timing.ofCommand(new Command().add(check(library))),
+            Timing.ofCall(() -> GpuCode.scan(library)));
     report.figure("cuobjdump -lelf -lptx", times[0], "ms");
     report.figure("gpufacts check", times[1], "ms");
     report.figure("GpuCode.scan, in a running JVM", times[2], "ms");
@@ -70,10 +69,10 @@ final class ScanSpeed {
         .isEqualTo(GpuCode.scan(library).libraries().get(0).targets());
     report.figure("the same in a jar", Files.size(jar) / 1e6, "MB");
     double[] times =
-        inTurns(
+        Timing.inTurns(
             3,
-            () -> new Command("sh", "-c", "unzip -p \"$0\" >/dev/null", jar).run().succeeded(),
-            () -> new Command().add(check(jar)).run().succeeded());
+            Timing.ofCommand(new Command("sh", "-c", "unzip -p \"$0\" >/dev/null", jar)),
+            Timing.ofCommand(new Command().add(check(jar))));
     report.figure("unzip -p", times[0], "ms");
     report.figure("gpufacts check", times[1], "ms");
     report.atMost("gpufacts check / unzip -p", times[1] / times[0], "times", 1.3);
@@ -97,7 +96,11 @@ final class ScanSpeed {
   }
 
   private static void growth(Report report, String what, Path[] files) throws Exception {
-    double[] times = inTurns(9, () -> GpuCode.scan(files[0]), () -> GpuCode.scan(files[1]));
+    double[] times =
+        Timing.inTurns(
+            9,
+            Timing.ofCall(() -> GpuCode.scan(files[0])),
+            Timing.ofCall(() -> GpuCode.scan(files[1])));
     report.figure("200,000 " + what, times[1], "ms");
     report.atMost("200,000 / 20,000 " + what, times[1] / times[0], "times", 13);
   }
@@ -116,20 +119,5 @@ final class ScanSpeed {
   private static double peak(List<Object> command) throws Exception {
     String kibibytes = new Command("time", "-f", "%M").add(command).run().succeeded().err;
     return Double.parseDouble(kibibytes) * 1024 / 1e6;
-  }
-
-  /** The median milliseconds of each, taken in turns so that drift affects all alike. */
-  static double[] inTurns(int rounds, Callable<?>... contenders) throws Exception {
-    double[][] samples = new double[contenders.length][rounds];
-    for (int round = 0; round < rounds; round++) {
-      for (int index = 0; index < contenders.length; index++) {
-        long start = System.nanoTime();
-        contenders[index].call();
-        samples[index][round] = (System.nanoTime() - start) / 1e6;
-      }
-    }
-    return Arrays.stream(samples)
-        .mapToDouble(times -> Arrays.stream(times).sorted().toArray()[rounds / 2])
-        .toArray();
   }
 }

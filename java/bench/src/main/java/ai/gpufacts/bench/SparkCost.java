@@ -30,13 +30,13 @@ final class SparkCost {
       without.addAll(probe(TWO_GPUS, "ai.gpufacts.bench.SparkJobProbe", "off"));
       with.addAll(probe(TWO_GPUS, "ai.gpufacts.bench.SparkJobProbe", "on"));
     }
-    double base = Report.median(without);
+    double base = Timing.median(without);
     double noise = 100 * (Collections.max(without) - Collections.min(without)) / 2 / base;
     report.figure("10,000 empty tasks, without the plugin", base, "ms");
-    report.figure("with it", Report.median(with), "ms");
+    report.figure("with it", Timing.median(with), "ms");
     report.figure("noise: half the range of the jobs without it", noise, "%");
     report.atMost(
-        "added", 100 * (Report.median(with) / base - 1), "%", Math.max(1, Math.floor(noise)));
+        "added", 100 * (Timing.median(with) / base - 1), "%", Math.max(1, Math.floor(noise)));
 
     List<Double> watched = probe(TWO_GPUS, "ai.gpufacts.bench.SparkJobProbe", "watched");
     report.figure("time in the plugin's hooks", watched.get(0), "ms a job");

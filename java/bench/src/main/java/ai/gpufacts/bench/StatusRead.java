@@ -37,11 +37,7 @@ final class StatusRead {
     Needs.realGpu();
 
     Command query = new Command("nvidia-smi", "--id=0", "--query-gpu=" + FIELDS, "--format=csv");
-    List<Double> runs = new ArrayList<>();
-    for (int round = 0; round < 11; round++) {
-      runs.add(DeviceListing.millis(query));
-    }
-    double baseline = Report.median(runs);
+    double baseline = Timing.inTurns(11, Timing.ofCommand(query))[0];
     report.figure("nvidia-smi --query-gpu, for the same fields", baseline, "ms");
     report.atLeast("nvidia-smi / a read in a loop", baseline / inLoop, "times", 100);
     report.figure("nvidia-smi / a read once a second", baseline / polled, "times");
@@ -72,6 +68,6 @@ final class StatusRead {
       millis.add((System.nanoTime() - start) / 1e6);
       assertThat(status.temperatureCelsius()).isPresent();
     }
-    return Report.median(millis);
+    return Timing.median(millis);
   }
 }

@@ -5,14 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import ai.gpufacts.StreamGuard;
 import ai.gpufacts.StreamViolation;
 import ai.gpufacts.support.Compilers;
+import ai.gpufacts.support.Footprint;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.StandInCupti;
 import com.google.gson.Gson;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -58,13 +57,13 @@ final class StreamGuardCost {
 
     report.note(
         real ? "on the real driver:" : "on the stand-in, so without the driver's own cost:");
-    double empty = Report.median(samples.empty);
-    double clean = Report.median(samples.clean);
-    report.figure("a launch with no subscriber", Report.median(samples.bare), "ns");
+    double empty = Timing.median(samples.empty);
+    double clean = Timing.median(samples.clean);
+    report.figure("a launch with no subscriber", Timing.median(samples.bare), "ns");
     report.figure("a launch under an empty callback", empty, "ns");
     report.figure("a clean launch under the guard", clean, "ns");
-    report.figure("a repeated violation, from Java", Report.median(samples.violating), "ns");
-    report.figure("starting and closing a guard", Report.median(samples.startAndClose) / 1e6, "ms");
+    report.figure("a repeated violation, from Java", Timing.median(samples.violating), "ns");
+    report.figure("starting and closing a guard", Timing.median(samples.startAndClose) / 1e6, "ms");
     report.atMost(
         "resident memory that a million violations add", samples.grownBytes / 1e6, "MB", 1);
     Needs.realGpu();
@@ -92,9 +91,9 @@ final class StreamGuardCost {
     }
     try (StreamGuard guard = StreamGuard.start()) {
       for (int count : new int[] {WARM_VIOLATIONS, VIOLATIONS}) {
-        long before = residentBytes();
+        long before = Footprint.residentKilobytes();
         launch(count, false);
-        samples.grownBytes = residentBytes() - before;
+        samples.grownBytes = 1024 * (Footprint.residentKilobytes() - before);
       }
       assertThat(guard.violations())
           .extracting(StreamViolation::count)
@@ -106,12 +105,5 @@ final class StreamGuardCost {
   private static double warmLaunch(boolean clean) {
     launch(BATCH / 10, clean);
     return launch(BATCH, clean);
-  }
-
-  private static long residentBytes() throws IOException {
-    return Files.readAllLines(Paths.get("/proc/self/status")).stream()
-        .filter(line -> line.startsWith("VmRSS:"))
-        .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
-        .sum();
   }
 }

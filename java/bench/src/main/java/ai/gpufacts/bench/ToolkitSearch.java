@@ -2,7 +2,6 @@ package ai.gpufacts.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import ai.gpufacts.support.Command;
 import ai.gpufacts.support.FileTree;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
@@ -10,10 +9,6 @@ import ai.gpufacts.support.Places;
 import ai.gpufacts.support.Wheels;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 
 /** Whole processes: {@code gpufacts toolkits} beside cuda-pathfinder, and as toolkits multiply. */
 final class ToolkitSearch {
@@ -34,11 +29,12 @@ final class ToolkitSearch {
     Path binary = Places.built("gpufacts");
     assertThat(machine.command(binary, "toolkits").run().out).contains("cudart");
     double[] millis =
-        medians(
-            machine.command(binary, "toolkits"),
-            machine.command(python, "-c", FIND_CUDART),
-            machine.command(binary, "toolkits", "--root", image(5)),
-            machine.command(binary, "toolkits", "--root", image(50)));
+        Timing.inTurns(
+            ROUNDS,
+            Timing.ofCommand(machine.command(binary, "toolkits")),
+            Timing.ofCommand(machine.command(python, "-c", FIND_CUDART)),
+            Timing.ofCommand(machine.command(binary, "toolkits", "--root", image(5))),
+            Timing.ofCommand(machine.command(binary, "toolkits", "--root", image(50))));
     report.figure("gpufacts toolkits", millis[0], "ms");
     report.figure("Python finding cudart with cuda-pathfinder", millis[1], "ms");
     report.atMost("gpufacts / Python", millis[0] / millis[1], "times", 0.2);
@@ -53,17 +49,5 @@ final class ToolkitSearch {
       image.toolkit("usr/local/cuda-12." + minor, "12." + minor + ".1");
     }
     return image.root;
-  }
-
-  private static double[] medians(Command... commands) throws Exception {
-    Map<Command, List<Double>> samples = new LinkedHashMap<>();
-    for (int round = 0; round < ROUNDS; round++) {
-      for (Command command : commands) {
-        samples
-            .computeIfAbsent(command, key -> new ArrayList<>())
-            .add(command.run().succeeded().millis);
-      }
-    }
-    return samples.values().stream().mapToDouble(Report::median).toArray();
   }
 }

@@ -2,6 +2,7 @@ package ai.gpufacts.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ai.gpufacts.bench.Timing;
 import ai.gpufacts.demo.HistoryServer;
 import ai.gpufacts.demo.Http;
 import ai.gpufacts.support.Places;
@@ -103,29 +104,27 @@ public final class FleetProbe {
     drain(spark);
   }
 
-  private static void comparePages(String pages, String id, int executors) throws IOException {
+  private static void comparePages(String pages, String id, int executors) throws Exception {
     String data =
         pages.replaceFirst("/history/.*", "") + "/api/v1/applications/" + id + "/allexecutors";
     assertThat(JsonParser.parseString(Http.get(data).text()).getAsJsonArray().size())
         .isGreaterThanOrEqualTo(executors);
     assertThat(Http.get(pages + "/gpus/").text())
         .contains(String.format(Locale.ROOT, "Card and Driver (%,d)", executors));
-    double[] tab = new double[ROUNDS];
-    double[] sparks = new double[ROUNDS];
-    for (int round = -WARM_UPS; round < ROUNDS; round++) {
-      tab[Math.max(0, round)] = millis(pages + "/gpus/");
-      sparks[Math.max(0, round)] = millis(pages + "/executors/") + millis(data);
-    }
-    for (double[] samples : Arrays.asList(tab, sparks)) {
-      Arrays.sort(samples);
-      System.out.println(samples[ROUNDS / 2]);
-    }
+    Timing.Contender tab = fetching(pages + "/gpus/");
+    Timing.Contender sparks = fetching(pages + "/executors/", data);
+    Timing.inTurns(WARM_UPS, tab, sparks);
+    Arrays.stream(Timing.inTurns(ROUNDS, tab, sparks)).forEach(System.out::println);
   }
 
-  private static double millis(String address) throws IOException {
-    long start = System.nanoTime();
-    assertThat(Http.get(address).status).isEqualTo(200);
-    return (System.nanoTime() - start) / 1e6;
+  private static Timing.Contender fetching(String... addresses) {
+    return Timing.ofCall(
+        () -> {
+          for (String address : addresses) {
+            assertThat(Http.get(address).status).isEqualTo(200);
+          }
+          return null;
+        });
   }
 
   private static void drain(SparkContext spark) throws Exception {

@@ -1,8 +1,7 @@
 package ai.gpufacts.internal;
 
+import ai.gpufacts.support.Footprint;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -25,7 +24,7 @@ final class LoadProbe {
 
   /** The path of each copy of the JNI library in this process. */
   static Set<String> mappedLibraries() throws IOException {
-    return Files.readAllLines(Paths.get("/proc/self/maps")).stream()
+    return Footprint.mappings().stream()
         .filter(line -> line.contains("libgpufacts_jni.so"))
         .map(line -> line.substring(line.indexOf('/')))
         .collect(Collectors.toSet());

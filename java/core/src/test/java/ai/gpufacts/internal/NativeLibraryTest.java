@@ -7,25 +7,19 @@ import ai.gpufacts.Cuda;
 import ai.gpufacts.CudaDevice;
 import ai.gpufacts.CudaException;
 import ai.gpufacts.support.Command;
+import ai.gpufacts.support.Footprint;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Places;
+import ai.gpufacts.support.Race;
 import java.io.File;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.Paths;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CyclicBarrier;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -57,11 +51,10 @@ class NativeLibraryTest {
         .jvmOption("-Djava.io.tmpdir=" + temp)
         .run(
             () -> {
-              Path maps = Paths.get("/proc/self/maps");
               Class.forName(Cuda.class.getName());
-              assertThat(Files.readAllLines(maps)).noneMatch(line -> line.contains(temp.getPath()));
+              assertThat(Footprint.mappings()).noneMatch(line -> line.contains(temp.getPath()));
               Cuda.getComputeCapabilityMajor();
-              assertThat(Files.readAllLines(maps))
+              assertThat(Footprint.mappings())
                   .anyMatch(line -> line.contains(temp.getPath()) && line.endsWith("(deleted)"));
               assertThat(temp).isEmptyDirectory();
             });
@@ -88,18 +81,7 @@ class NativeLibraryTest {
         .run(
             () -> {
               int loaders = 8;
-              CyclicBarrier start = new CyclicBarrier(loaders);
-              Callable<Object> ask =
-                  () -> {
-                    start.await();
-                    return countInNewLoader(jar);
-                  };
-              ExecutorService threads = Executors.newFixedThreadPool(loaders);
-              List<Future<Object>> counts = threads.invokeAll(Collections.nCopies(loaders, ask));
-              threads.shutdown();
-              for (Future<Object> count : counts) {
-                assertThat(count.get()).isEqualTo(1);
-              }
+              assertThat(Race.run(loaders, () -> countInNewLoader(jar))).containsOnly(1);
               assertThat(LoadProbe.mappedLibraries()).hasSize(loaders);
             });
   }
@@ -159,8 +141,7 @@ class NativeLibraryTest {
         .run(
             () -> {
               assertThat(Cuda.getDeviceCount()).isEqualTo(1);
-              assertThat(Files.readAllLines(Paths.get("/proc/self/maps")))
-                  .anyMatch(line -> line.endsWith(installed));
+              assertThat(Footprint.mappings()).anyMatch(line -> line.endsWith(installed));
               assertThat(LoadProbe.mappedLibraries()).isEmpty();
             });
   }

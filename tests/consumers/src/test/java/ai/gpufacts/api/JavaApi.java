@@ -2,6 +2,7 @@ package ai.gpufacts.api;
 
 import ai.gpufacts.support.Command;
 import ai.gpufacts.support.Places;
+import ai.gpufacts.support.Texts;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -9,13 +10,13 @@ import java.util.List;
 import java.util.jar.JarFile;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.zip.ZipEntry;
 
 /** What the published jars offer, as javap reads it. Unlike reflection, it needs no Spark. */
 final class JavaApi {
   private static final Pattern TYPE = Pattern.compile("(?:class|interface) ([\\w.$]+)");
-  private static final Pattern PROPERTY =
-      Pattern.compile("(?m)= Utf8 +((?:spark\\.)?gpufacts(?:\\.[a-z]\\w*)+)$");
+  private static final String PROPERTY = "(?m)= Utf8 +((?:spark\\.)?gpufacts(?:\\.[a-z]\\w*)+)$";
 
   private JavaApi() {}
 
@@ -40,11 +41,9 @@ final class JavaApi {
 
   /** Each string constant that is spelt like a system property or a Spark setting of ours. */
   static List<String> properties() throws Exception {
-    List<String> properties = new ArrayList<>();
-    for (Matcher match = PROPERTY.matcher(javap("-verbose")); match.find(); ) {
-      properties.add("property " + match.group(1));
-    }
-    return properties;
+    return Texts.firstGroups(javap("-verbose"), PROPERTY).stream()
+        .map(name -> "property " + name)
+        .collect(Collectors.toList());
   }
 
   private static String javap(String... flags) throws Exception {

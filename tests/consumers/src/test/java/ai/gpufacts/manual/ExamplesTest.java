@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Outcome;
+import ai.gpufacts.support.Page;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.ReleaseCheck;
 import java.io.File;
@@ -38,8 +39,7 @@ class ExamplesTest {
 
   private static Outcome askCopies(Machine machine, String jars, String... arguments)
       throws Exception {
-    Path probe =
-        Paths.get(AskCopies.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    Path probe = Places.jarOf(AskCopies.class);
     return machine
         .java("-Xcheck:jni", "-cp", jars + File.pathSeparator + probe, AskCopies.class.getName())
         .add(Arrays.asList(arguments))

@@ -1,6 +1,7 @@
 package ai.gpufacts.manual;
 
 import ai.gpufacts.support.GpuFiles;
+import ai.gpufacts.support.Page;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.ReleaseCheck;
 import ai.gpufacts.support.SharedLibraries;

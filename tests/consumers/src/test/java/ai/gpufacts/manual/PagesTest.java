@@ -1,16 +1,17 @@
 package ai.gpufacts.manual;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ai.gpufacts.support.Block;
+import ai.gpufacts.support.Page;
 import ai.gpufacts.support.Places;
+import ai.gpufacts.support.Texts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,11 +19,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What can be checked of the manual by reading it. */
 class PagesTest {
-  private static final Pattern VERSIONS =
-      Pattern.compile(
-          "(?:ai\\.gpufacts:gpufacts[\\w-]*:|<artifactId>gpufacts[\\w-]*</artifactId>\\s*<version>)"
-              + "(\\d+(?:\\.\\d+)+)");
-  private static final Pattern DEV_COMMAND = Pattern.compile("(?m)^(?:\\$ )?\\./dev ([\\w-]+)");
+  private static final String VERSIONS =
+      "(?:ai\\.gpufacts:gpufacts[\\w-]*:|<artifactId>gpufacts[\\w-]*</artifactId>\\s*<version>)"
+          + "(\\d+(?:\\.\\d+)+)";
+  private static final String DEV_COMMAND = "(?m)^(?:\\$ )?\\./dev ([\\w-]+)";
 
   /** The sources under a folder of the checkout whose names match, without what a build left. */
   private static List<Path> files(String folder, String names) throws IOException {
@@ -44,10 +44,6 @@ class PagesTest {
 
   private static List<Path> exampleSources() throws IOException {
     return files("examples", ".*\\.(java|kts|xml|py)");
-  }
-
-  private static String read(Path file) throws IOException {
-    return new String(Files.readAllBytes(file), UTF_8);
   }
 
   @Test
@@ -79,7 +75,7 @@ class PagesTest {
     List<Path> files = pages();
     files.addAll(exampleSources());
     for (Path file : files) {
-      assertThat(Page.firstGroups(VERSIONS, read(file)))
+      assertThat(Texts.firstGroups(Texts.read(file), VERSIONS))
           .as("%s", file)
           .allMatch(System.getProperty("tests.version")::equals);
     }
@@ -98,7 +94,7 @@ class PagesTest {
   void everyBlockIsRunOrIsAnExcerptOfAnExample(String name) throws Exception {
     List<String> sources = new ArrayList<>();
     for (Path file : exampleSources()) {
-      sources.add(read(file));
+      sources.add(Texts.read(file));
     }
     for (Block block : Page.named(name).blocks()) {
       if (!block.holdsCommands() && !block.isProgram()) {
@@ -112,7 +108,7 @@ class PagesTest {
   @Test
   void theReadmesDevCommandsAreThoseThatOtherChecksRun() throws Exception {
     // .ci/run runs the first two, FreshCloneTest the next two, and the Spark tests the demo's job.
-    assertThat(Page.firstGroups(DEV_COMMAND, Page.named("README.md").text))
+    assertThat(Texts.firstGroups(Page.named("README.md").text, DEV_COMMAND))
         .containsOnly("run", "test", "dist", "install", "demo");
   }
 }

@@ -2,7 +2,9 @@ package ai.gpufacts.manual;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ai.gpufacts.support.Block;
 import ai.gpufacts.support.Machine;
+import ai.gpufacts.support.Page;
 import ai.gpufacts.support.Places;
 import java.nio.file.Files;
 import org.junit.jupiter.api.Test;

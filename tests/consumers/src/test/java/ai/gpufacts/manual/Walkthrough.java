@@ -2,10 +2,12 @@ package ai.gpufacts.manual;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ai.gpufacts.support.Block;
 import ai.gpufacts.support.Command;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.Outcome;
+import ai.gpufacts.support.Page;
 import ai.gpufacts.support.Places;
 import java.io.File;
 import java.io.IOException;
@@ -94,7 +96,6 @@ final class Walkthrough {
     String options = "-XX:TieredStopAtLevel=1 '-Dmaven.repo.local=" + installed() + "'";
     return Machine.simulated("gpu 9.0")
         .env("PATH", path)
-        .env("COLUMNS", null)
         .env("MAVEN_OPTS", options.replace("'", ""))
         .env("GRADLE_OPTS", options);
   }

@@ -7,13 +7,12 @@ import ai.gpufacts.support.Command;
 import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.ReleaseCheck;
+import ai.gpufacts.support.Texts;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -50,12 +49,7 @@ class BinariesTest {
   /** The first group of each match in what readelf prints. */
   private static List<String> read(Path file, String flag, String pattern) throws Exception {
     String text = new Command(Needs.program("readelf"), "--wide", flag, file).run().succeeded().out;
-    List<String> found = new ArrayList<>();
-    for (Matcher match = Pattern.compile(pattern, Pattern.MULTILINE).matcher(text);
-        match.find(); ) {
-      found.add(match.group(1));
-    }
-    return found;
+    return Texts.firstGroups(text, "(?m)" + pattern);
   }
 
   @ParameterizedTest
@@ -109,10 +103,7 @@ class BinariesTest {
   void nameNoFolderOfTheBuilder(String cpu) throws Exception {
     for (String name : Arrays.asList("libgpufacts_jni.so", "gpufacts")) {
       String bytes = new String(Files.readAllBytes(built(cpu, name)), ISO_8859_1);
-      assertThat(
-              Arrays.asList("/.cargo/", "/.tools/", "/rustlib/", Places.checkout("native") + "/"))
-          .as(name)
-          .noneMatch(bytes::contains);
+      assertThat(Places.buildersFolders()).as(name).noneMatch(bytes::contains);
     }
   }
 

@@ -8,17 +8,13 @@ import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Places;
+import ai.gpufacts.support.Race;
 import ai.gpufacts.support.ReleaseCheck;
 import ai.gpufacts.support.StandIn;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -114,15 +110,10 @@ class PlatformsTest {
 
   @Test
   void thirtyTwoJvmsAtOnceShareATempFolderAndLeaveItEmpty() throws Exception {
-    int jvms = 32;
     Path temp = Places.newFolder();
     Machine machine = pascal().jvmOption("-Djava.io.tmpdir=" + temp).jvmOption("-Xmx32m");
-    Callable<Outcome> job = () -> mainJob(machine.java());
-    ExecutorService threads = Executors.newFixedThreadPool(jvms);
-    List<Future<Outcome>> outcomes = threads.invokeAll(Collections.nCopies(jvms, job));
-    threads.shutdown();
-    for (Future<Outcome> outcome : outcomes) {
-      assertThat(outcome.get().succeeded().out).isEqualTo(MainJob.ANSWERS);
+    for (Outcome outcome : Race.run(32, () -> mainJob(machine.java()))) {
+      assertThat(outcome.succeeded().out).isEqualTo(MainJob.ANSWERS);
     }
     assertThat(temp).isEmptyDirectory();
   }

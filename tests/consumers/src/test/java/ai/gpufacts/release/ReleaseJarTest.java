@@ -22,10 +22,18 @@ class ReleaseJarTest {
     assertThat(Files.size(Places.jar())).isLessThanOrEqualTo(8_000_000);
   }
 
+  /** The limit is {@code PrivateFolder.ROOM_BYTES}. */
   @ParameterizedTest
-  @ValueSource(strings = {"x86_64", "aarch64"})
-  void libraryFitsTheRoomThatTheLoaderAsksOfAFolder(String cpu) throws Exception {
-    assertThat(Files.size(BinariesTest.built(cpu, "libgpufacts_jni.so"))).isLessThan(5_000_000);
+  @ValueSource(
+      strings = {
+        "linux-x86_64/libgpufacts_jni.so",
+        "linux-aarch64/libgpufacts_jni.so",
+        "windows-x86_64/gpufacts_jni.dll"
+      })
+  void libraryFitsTheRoomThatTheLoaderAsksOfAFolder(String library) throws Exception {
+    try (JarFile jar = new JarFile(Places.jar().toFile())) {
+      assertThat(jar.getEntry(NATIVE + "/" + library).getSize()).isLessThan(5_000_000);
+    }
   }
 
   @Test

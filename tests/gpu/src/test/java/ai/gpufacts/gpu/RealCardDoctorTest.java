@@ -10,14 +10,13 @@ import ai.gpufacts.Finding;
 import ai.gpufacts.Toolkit;
 import ai.gpufacts.support.Command;
 import ai.gpufacts.support.Compilers;
+import ai.gpufacts.support.Footprint;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.RawCuda;
 import com.google.gson.JsonObject;
 import java.io.File;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.Paths;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -55,7 +54,7 @@ class RealCardDoctorTest {
                   .hasToString(NvidiaSmi.query("0", "driver_version"))
                   .isEqualTo(diagnosis.driverLibrary().get());
               assertThat(RawCuda.hasPrimaryContext(0)).isFalse();
-              assertThat(Files.readAllLines(Paths.get("/proc/self/maps")))
+              assertThat(Footprint.mappings())
                   .anyMatch(line -> line.endsWith(diagnosis.libcuda().get().toString()))
                   .noneMatch(line -> line.contains("libcudart"));
             });

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import ai.gpufacts.ComputeCapability;
 import ai.gpufacts.Cuda;
 import ai.gpufacts.CudaDevice;
+import ai.gpufacts.support.Footprint;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.RawCuda;
@@ -31,8 +32,7 @@ class RealCardKernelFilesTest {
   }
 
   private static boolean hasLoadedNvml() throws IOException {
-    return Files.readAllLines(Paths.get("/proc/self/maps")).stream()
-        .anyMatch(line -> line.contains("libnvidia-ml"));
+    return Footprint.mappings().stream().anyMatch(line -> line.contains("libnvidia-ml"));
   }
 
   private static void answersAsTheDriverDoes(Machine machine, boolean loadsNvml) throws Exception {

@@ -8,14 +8,13 @@ import ai.gpufacts.StreamKind;
 import ai.gpufacts.StreamRules;
 import ai.gpufacts.StreamViolation;
 import ai.gpufacts.support.Compilers;
+import ai.gpufacts.support.Footprint;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.RawCuda;
 import ai.gpufacts.support.StandInCupti.Listener;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.ptr.LongByReference;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -51,10 +50,7 @@ class RealCardStreamGuardTest {
   /** Calls the CUPTI that a guard has loaded. */
   private static int cupti(String function, Object... arguments) throws Exception {
     String mapping =
-        Files.readAllLines(Paths.get("/proc/self/maps")).stream()
-            .filter(line -> line.contains("libcupti"))
-            .findFirst()
-            .get();
+        Footprint.mappings().stream().filter(line -> line.contains("libcupti")).findFirst().get();
     NativeLibrary library = NativeLibrary.getInstance(mapping.substring(mapping.indexOf('/')));
     return library.getFunction(function).invokeInt(arguments);
   }

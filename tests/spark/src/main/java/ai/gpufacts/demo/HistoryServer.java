@@ -32,7 +32,8 @@ public final class HistoryServer implements Closeable {
     }
     Command server =
         LocalCluster.machine("")
-            .java("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dspark.history.ui.port=0")
+            .java((Object[]) LocalCluster.QUICK_JVM.split(" "))
+            .add(Arrays.asList("-Dspark.history.ui.port=0"))
             .add(Arrays.asList("-Dspark.history.fs.logDirectory=" + logs.toUri()))
             .add(Arrays.asList("-cp", String.join(File.pathSeparator, classPath)));
     Arrays.stream(settings).forEach(setting -> server.add(Arrays.asList("-D" + setting)));

@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -39,10 +40,23 @@ public final class LocalCluster {
     Machine machine = Machine.host();
     machine.env("SPARK_HOME", home).env("SPARK_LOCAL_DIRS", home).env("SPARK_SCALA_VERSION", "any");
     machine.env("SPARK_LOCAL_IP", "127.0.0.1").env("SPARK_LOCAL_HOSTNAME", "127.0.0.1");
-    for (String name : "java.lang java.lang.invoke java.nio java.util sun.nio.ch".split(" ")) {
-      machine.jvmOption("--add-opens=java.base/" + name + "=ALL-UNNAMED");
-    }
+    openPackages().forEach(machine::jvmOption);
     return machine.jvmOption("-D" + SIMULATE + "=" + simulated);
+  }
+
+  /** The JVM options that open the JDK's packages to Spark, which its own launcher would add. */
+  public static Stream<String> openPackages() {
+    return Stream.of("java.lang", "java.lang.invoke", "java.nio", "java.util", "sun.nio.ch")
+        .map(name -> "--add-opens=java.base/" + name + "=ALL-UNNAMED");
+  }
+
+  /** The main plugin in local mode, where the driver's JVM runs the tasks too. */
+  public static SparkConf localMode() {
+    return new SparkConf()
+        .setMaster("local[2]")
+        .setAppName("local")
+        .set("spark.ui.enabled", "false")
+        .set("spark.plugins", GpuFactsPlugin.class.getName());
   }
 
   /** Both plugins, and for each of the worker's GPUs an executor with one core. */

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.gpufacts.demo.LocalCluster;
+import ai.gpufacts.support.Block;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Outcome;
+import ai.gpufacts.support.Page;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.SparkReleases;
 import java.io.IOException;
@@ -14,8 +16,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.spark.package$;
 
 /** What a reader of docs/spark.md has: a release of Spark, the built jars and the examples. */
@@ -62,22 +62,18 @@ final class Guide {
   }
 
   /** The page's blocks of code in one language. */
-  static List<String> blocks(String language) throws IOException {
-    String page = new String(Files.readAllBytes(Places.checkout("docs/spark.md")), UTF_8);
-    List<String> blocks = new ArrayList<>();
-    for (Matcher block = Pattern.compile("(?s)```" + language + "\n(.*?)```").matcher(page);
-        block.find(); ) {
-      blocks.add(block.group(1));
-    }
+  static List<Block> blocks(String language) throws IOException {
+    List<Block> blocks = Page.named("docs/spark.md").blocks();
+    blocks.removeIf(block -> !block.language.equals(language));
     return blocks;
   }
 
   /** The one block that holds this text. */
   static String block(String language, String text) throws IOException {
-    List<String> blocks = blocks(language);
-    blocks.removeIf(block -> !block.contains(text));
+    List<Block> blocks = blocks(language);
+    blocks.removeIf(block -> !block.text.contains(text));
     assertThat(blocks).as("blocks with " + text).hasSize(1);
-    return blocks.get(0);
+    return blocks.get(0).text;
   }
 
   /** Runs the page's one command that holds this text, as it is written. */

@@ -10,6 +10,7 @@ import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.ReleaseCheck;
 import ai.gpufacts.support.StandIn;
+import ai.gpufacts.support.Texts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,10 +30,10 @@ class GuideTest {
   }
 
   private static void assertQuotes(String language, String example) throws IOException {
-    String source = new String(Files.readAllBytes(Places.checkout(example)), UTF_8);
+    String source = Texts.read(Places.checkout(example));
     assertThat(Guide.blocks(language))
         .isNotEmpty()
-        .allSatisfy(block -> assertThat(source).containsIgnoringWhitespaces(block));
+        .allMatch(block -> block.isExcerptOf(source), "an excerpt of " + example);
   }
 
   @Test

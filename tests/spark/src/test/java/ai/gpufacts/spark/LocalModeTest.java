@@ -1,5 +1,6 @@
 package ai.gpufacts.spark;
 
+import static ai.gpufacts.demo.LocalCluster.localMode;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -31,16 +32,8 @@ import org.junit.jupiter.api.Test;
 /** What needs no executor process. */
 @ReleaseCheck
 class LocalModeTest {
-  private static SparkConf local() {
-    return new SparkConf()
-        .setMaster("local[2]")
-        .setAppName("local")
-        .set("spark.ui.enabled", "false")
-        .set("spark.plugins", GpuFactsPlugin.class.getName());
-  }
-
   private static void assertRefused(String key, String value, String complaint) {
-    assertThatThrownBy(() -> new JavaSparkContext(local().set(key, value)).close())
+    assertThatThrownBy(() -> new JavaSparkContext(localMode().set(key, value)).close())
         .hasMessageContainingAll(key, complaint);
   }
 
@@ -58,13 +51,13 @@ class LocalModeTest {
                   assertRefused(Settings.HEALTH_SECONDS, "1m", "whole number of seconds");
                   assertRefused(Settings.CHECK, "absent.jar", "absent.jar cannot be read");
                   SparkConf hangs =
-                      local()
+                      localMode()
                           .set("spark.executor.resource.gpu.amount", "1")
                           .set("spark.task.resource.gpu.amount", "1");
                   new JavaSparkContext(hangs).close();
                   try (JavaSparkContext spark =
                       new JavaSparkContext(
-                          local()
+                          localMode()
                               .set("spark.gpufacts.chek", "a")
                               .set("spark.gpufacts.workaround.rwos", "on"))) {
                     assertThat(LocalCluster.onEach(spark, 1, Cuda::getComputeCapabilityMinor))
@@ -89,7 +82,7 @@ class LocalModeTest {
     String build = Files.write(folder.resolve("code"), GpuFiles.cubin(86)).getParent().toString();
     Outcome driver =
         LocalCluster.machine("sm_86")
-            .run(() -> new JavaSparkContext(local().set(Settings.CHECK, build)).close());
+            .run(() -> new JavaSparkContext(localMode().set(Settings.CHECK, build)).close());
     assertThat(driver.err).containsPattern("WARN.*libapp.so will not load.*libabsent.so");
   }
 

@@ -3,6 +3,7 @@ package ai.gpufacts.spark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ai.gpufacts.support.Places;
+import ai.gpufacts.support.Texts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,8 +16,7 @@ final class StoredLogs {
   private static final String EVENT = "internal.record.FleetEvent\",";
 
   private final Path folder;
-  private final String log =
-      new String(Files.readAllBytes(Places.checkout("tests/event-logs/v1.jsonl")), UTF_8);
+  private final String log = Texts.read(Places.checkout("tests/event-logs/v1.jsonl"));
 
   StoredLogs(Path folder) throws IOException {
     this.folder = folder;
@@ -54,8 +54,7 @@ final class StoredLogs {
     for (int attempt = 0; attempt < 600 && Files.exists(first); attempt++) {
       Thread.sleep(100);
     }
-    return new String(
-        Files.readAllBytes(first.resolveSibling(first.getFileName() + ".compact")), UTF_8);
+    return Texts.read(first.resolveSibling(first.getFileName() + ".compact"));
   }
 
   private String named(String id) {

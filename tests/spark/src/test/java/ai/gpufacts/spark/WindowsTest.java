@@ -7,7 +7,6 @@ import ai.gpufacts.demo.LocalCluster;
 import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.ReleaseCheck;
 import ai.gpufacts.support.Wine;
-import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.junit.jupiter.api.Test;
 
@@ -18,19 +17,11 @@ class WindowsTest {
   void pluginReportsTheGpuAndATaskAsksForIt() throws Exception {
     Wine windows = new Wine().withDriver("gpu 6.1").jvmOption("-Xmx1g");
     windows.env("SPARK_LOCAL_IP", "127.0.0.1").env("SPARK_LOCAL_HOSTNAME", "127.0.0.1");
-    for (String name : "java.lang java.lang.invoke java.nio java.util sun.nio.ch".split(" ")) {
-      windows.jvmOption("--add-opens=java.base/" + name + "=ALL-UNNAMED");
-    }
+    LocalCluster.openPackages().forEach(windows::jvmOption);
     Outcome driver =
         windows.run(
             () -> {
-              SparkConf conf =
-                  new SparkConf()
-                      .setMaster("local[2]")
-                      .setAppName("windows")
-                      .set("spark.ui.enabled", "false")
-                      .set("spark.plugins", GpuFactsPlugin.class.getName());
-              try (JavaSparkContext spark = new JavaSparkContext(conf)) {
+              try (JavaSparkContext spark = new JavaSparkContext(LocalCluster.localMode())) {
                 assertThat(LocalCluster.onEach(spark, 1, Cuda::getComputeCapabilityMajor))
                     .containsEntry("driver", 6);
               }

@@ -1,6 +1,5 @@
 package ai.gpufacts.support;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -56,18 +55,15 @@ public final class Command {
     Process process = builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
     if (!process.waitFor(deadlineMinutes, TimeUnit.MINUTES)) {
       process.destroyForcibly().waitFor();
-      throw new AssertionError(builder.command() + " did not end:\n" + read(out) + read(err));
+      throw new AssertionError(
+          builder.command() + " did not end:\n" + Texts.read(out) + Texts.read(err));
     }
     double millis = (System.nanoTime() - start) / 1e6;
-    return new Outcome(process.exitValue(), read(out), read(err), millis);
+    return new Outcome(process.exitValue(), Texts.read(out), Texts.read(err), millis);
   }
 
   /** Starts a server, and returns once it has printed {@code ready}. */
   public Daemon startUntil(String ready) throws IOException, InterruptedException {
     return Daemon.start(builder, ready, deadlineMinutes);
-  }
-
-  private static String read(Path file) throws IOException {
-    return new String(Files.readAllBytes(file), UTF_8);
   }
 }

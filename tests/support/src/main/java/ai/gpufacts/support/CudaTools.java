@@ -80,7 +80,8 @@ public final class CudaTools {
       String kind = image.group(1);
       String name =
           kind.equals("ptx")
-              ? image.group().replaceAll(DUMPED_IMAGE.pattern(), "compute_$2 (ISA $3.$4)")
+              ? String.format(
+                  "compute_%s (ISA %s.%s)", image.group(2), image.group(3), image.group(4))
               : (kind.equals("elf") ? "sm_" : "lto_") + image.group(2);
       counts.merge(name, 1, Integer::sum);
     }

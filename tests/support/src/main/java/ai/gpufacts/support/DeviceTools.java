@@ -5,13 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Compares the JSON of {@code gpufacts devices} with what clinfo and vulkaninfo print. */
@@ -23,10 +20,11 @@ public final class DeviceTools {
       throws IOException, InterruptedException {
     String raw = machine.command(Needs.program("clinfo"), "--raw").run().succeeded().out;
     List<JsonObject> devices = listed(machine, "opencl");
-    List<String> tags = all(raw, "(?m)^\\[(\\w+/\\d+)\\] +CL_DEVICE_NAME ");
+    List<String> tags = Texts.firstGroups(raw, "(?m)^\\[(\\w+/\\d+)\\] +CL_DEVICE_NAME ");
     assertThat(devices).hasSameSizeAs(tags);
     for (int index = 0; index < tags.size(); index++) {
-      String own = String.join("\n", all(raw, "(?m)^\\[" + tags.get(index) + "\\] +(.*)"));
+      String own =
+          String.join("\n", Texts.firstGroups(raw, "(?m)^\\[" + tags.get(index) + "\\] +(.*)"));
       String name =
           first(raw, "\\[" + tags.get(index).split("/")[0] + "/\\*\\] +CL_PLATFORM_NAME +(.*)");
       String platform = raw.substring(raw.indexOf(name));
@@ -109,7 +107,7 @@ public final class DeviceTools {
         "size += (\\d+).*\\n(?:.*(?:budget|usage).*\\n)*.*flags.*\\s+MEMORY_HEAP_DEVICE_LOCAL";
     facts.put("totalMemoryBytes", first(own, heap));
     Object[] place =
-        all(own, "pci(?:Domain|Bus|Device|Function) += (\\d+)").stream()
+        Texts.firstGroups(own, "pci(?:Domain|Bus|Device|Function) += (\\d+)").stream()
             .map(Long::valueOf)
             .toArray();
     facts.put("pciAddress", place.length == 0 ? null : String.format("%04x:%02x:%02x.%x", place));
@@ -127,10 +125,9 @@ public final class DeviceTools {
 
   private static List<JsonObject> listed(Machine machine, String api)
       throws IOException, InterruptedException {
-    List<JsonObject> devices = new ArrayList<>();
-    JsonObject report = machine.binary("devices", "--json", "--api", api).succeeded().json();
-    report.getAsJsonArray("devices").forEach(device -> devices.add(device.getAsJsonObject()));
-    assertThat(devices).as("the devices of %s", report).isNotEmpty();
+    Outcome report = machine.binary("devices", "--json", "--api", api).succeeded();
+    List<JsonObject> devices = report.objects("devices");
+    assertThat(devices).as("the devices of %s", report.out).isNotEmpty();
     return devices;
   }
 
@@ -151,14 +148,6 @@ public final class DeviceTools {
   }
 
   private static String first(String text, String pattern) {
-    return all(text, pattern).stream().findFirst().orElse(null);
-  }
-
-  private static List<String> all(String text, String pattern) {
-    List<String> found = new ArrayList<>();
-    for (Matcher matcher = Pattern.compile(pattern).matcher(text); matcher.find(); ) {
-      found.add(matcher.group(1));
-    }
-    return found;
+    return Texts.firstGroups(text, pattern).stream().findFirst().orElse(null);
   }
 }

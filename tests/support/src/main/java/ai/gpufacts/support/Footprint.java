@@ -6,6 +6,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /** Measures this process's memory, threads and file descriptors, to catch leaks. */
@@ -18,15 +19,22 @@ public final class Footprint {
 
   private final int threads = count("/proc/self/task");
   private final int descriptors = count("/proc/self/fd");
-  private final long residentKilobytes;
+  private final long residentKilobytes = residentKilobytes();
 
-  private Footprint() throws IOException {
+  private Footprint() throws IOException {}
+
+  public static long residentKilobytes() throws IOException {
     String line =
         Files.readAllLines(Paths.get("/proc/self/status")).stream()
             .filter(entry -> entry.startsWith("VmRSS:"))
             .findFirst()
             .orElseThrow(IllegalStateException::new);
-    residentKilobytes = Long.parseLong(line.replaceAll("\\D", ""));
+    return Long.parseLong(line.replaceAll("\\D", ""));
+  }
+
+  /** Returns a line for each region of memory. The line of a loaded library ends with its path. */
+  public static List<String> mappings() throws IOException {
+    return Files.readAllLines(Paths.get("/proc/self/maps"));
   }
 
   /** Fixes the size of the Java heap, so that growth can only be native. */

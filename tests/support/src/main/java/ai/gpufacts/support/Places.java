@@ -3,11 +3,13 @@ package ai.gpufacts.support;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -40,6 +42,16 @@ public final class Places {
         .filter(path -> path.getFileName().toString().matches("gpufacts-[0-9].*\\.jar"))
         .findFirst()
         .orElseThrow(() -> new IllegalStateException("the gpufacts jar is not on the class path"));
+  }
+
+  /** The jar or folder from which a class was loaded. */
+  public static Path jarOf(Class<?> type) throws URISyntaxException {
+    return Paths.get(type.getProtectionDomain().getCodeSource().getLocation().toURI());
+  }
+
+  /** Parts of the paths that the native build reads, which no released file may contain. */
+  public static List<String> buildersFolders() {
+    return Arrays.asList("/.cargo/", "/.tools/", "/rustlib/", checkout("native") + "/");
   }
 
   public static String classPath() {

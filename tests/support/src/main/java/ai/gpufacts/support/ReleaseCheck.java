@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Tag;
 
 /**
  * Marks a test that {@code ./dev verify} runs and {@code ./dev test} leaves out, because it needs
- * the release build, a download or a Spark cluster.
+ * the release build, a download or a Spark cluster, or takes over 3 seconds.
  */
 @Tag("release")
 @Retention(RetentionPolicy.RUNTIME)

@@ -63,8 +63,7 @@ public final class StandIn {
 
   public Machine machine() {
     // The kernel's files are skipped, since on a machine with a real driver of the same release
-    // they would describe the
-    // real card.
+    // they would describe the real card.
     return Machine.host().searchFirst(folder).withoutKernelFiles();
   }
 

@@ -63,8 +63,7 @@ public final class StreamTable {
       structs.computeIfAbsent(alias.group(2), name -> structs.get(alias.group(1)));
     }
     // These headers are read without the preprocessor, since they also declare functions behind
-    // macros and for other
-    // platforms.
+    // macros and for other platforms.
     for (String header : Arrays.asList("cuda.h", "cudaGL.h", "cudaEGL.h", "cudaVDPAU.h")) {
       for (String folder : folders.split(File.pathSeparator)) {
         Path file = Paths.get(folder, header);

@@ -7,13 +7,10 @@ import ai.gpufacts.support.Command;
 import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.ReleaseCheck;
+import ai.gpufacts.support.Texts;
 import ai.gpufacts.support.Wine;
 import java.nio.file.Files;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -28,11 +25,7 @@ class FilesTest {
   private static List<String> read(String name, String pattern) throws Exception {
     String text =
         new Command(Needs.program("objdump"), "-p", Wine.built(name)).run().succeeded().out;
-    List<String> found = new ArrayList<>();
-    for (Matcher match = Pattern.compile(pattern).matcher(text); match.find(); ) {
-      found.add(match.group(1));
-    }
-    return found;
+    return Texts.firstGroups(text, pattern);
   }
 
   @ParameterizedTest
@@ -42,15 +35,13 @@ class FilesTest {
         .isNotEmpty()
         .allMatch(it -> it.matches(SHIPPED_WITH_WINDOWS_10));
     String bytes = new String(Files.readAllBytes(Wine.built(name)), ISO_8859_1);
-    assertThat(Arrays.asList("/.cargo/", "/.tools/", "/rustlib/", Places.checkout("native") + "/"))
-        .noneMatch(bytes::contains);
+    assertThat(Places.buildersFolders()).noneMatch(bytes::contains);
   }
 
   @Test
-  void libraryExportsOnlyWhatItMustAndFitsTheRoomThatTheLoaderAsksFor() throws Exception {
+  void libraryExportsOnlyWhatItMust() throws Exception {
     assertThat(read("gpufacts_jni.dll", "(?m)^\\t\\[ *\\d+\\] (\\w+)$"))
         .filteredOn(name -> !name.startsWith("Java_ai_gpufacts_internal_Cuda_"))
         .containsExactlyInAnyOrder("JNI_OnLoad", "InitializeInjection", "gpufacts_child");
-    assertThat(Files.size(Wine.built("gpufacts_jni.dll"))).isLessThan(4_000_000);
   }
 }

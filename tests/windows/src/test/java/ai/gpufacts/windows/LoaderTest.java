@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.gpufacts.Cuda;
 import ai.gpufacts.support.Places;
+import ai.gpufacts.support.Race;
 import ai.gpufacts.support.ReleaseCheck;
 import ai.gpufacts.support.Scenario;
 import ai.gpufacts.support.Wine;
@@ -22,10 +23,6 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
@@ -45,22 +42,13 @@ class LoaderTest {
     }
   }
 
-  private static <T> void atOnce(int count, Callable<T> job) throws Exception {
-    ExecutorService threads = Executors.newFixedThreadPool(count);
-    List<Future<T>> outcomes = threads.invokeAll(Collections.nCopies(count, job));
-    threads.shutdown();
-    for (Future<T> outcome : outcomes) {
-      outcome.get();
-    }
-  }
-
   @Test
   void eightJvmsAtOnceShareOneCopyAndEightMoreAddNothing() throws Exception {
     Wine windows = new Wine().withDriver("gpu 6.1");
-    atOnce(8, () -> windows.run(ASKS));
+    Race.run(8, () -> windows.run(ASKS));
     List<Path> kept = filesIn(windows.temp);
     assertThat(kept).as("a folder and its DLL").hasSize(2);
-    atOnce(8, () -> windows.run(ASKS));
+    Race.run(8, () -> windows.run(ASKS));
     assertThat(filesIn(windows.temp)).isEqualTo(kept);
   }
 
@@ -99,7 +87,7 @@ class LoaderTest {
         .run(
             () -> {
               URL[] jars = {Places.jar().toUri().toURL(), Paths.get(shaded).toUri().toURL()};
-              atOnce(
+              Race.run(
                   4,
                   () -> {
                     ClassLoader loader = new URLClassLoader(jars, null);

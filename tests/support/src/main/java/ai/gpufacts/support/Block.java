@@ -1,10 +1,9 @@
-package ai.gpufacts.manual;
+package ai.gpufacts.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import ai.gpufacts.support.Places;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,40 +13,40 @@ import java.util.regex.Pattern;
 import javax.tools.ToolProvider;
 
 /** A fenced block of a page. In an excerpt and in shown output, an ellipsis is any text. */
-final class Block {
-  static final String ELLIPSIS = "\u2026";
+public final class Block {
+  public static final String ELLIPSIS = "\u2026";
 
-  final String language;
-  final String text;
+  public final String language;
+  public final String text;
 
   Block(String language, String text) {
     this.language = language;
     this.text = text;
   }
 
-  boolean holdsCommands() {
+  public boolean holdsCommands() {
     return language.equals("sh") || language.equals("console");
   }
 
   /** Whether this is Java that stands alone: imports, an empty line, and then statements. */
-  boolean isProgram() {
+  public boolean isProgram() {
     return language.equals("java") && text.startsWith("import ") && !text.contains(ELLIPSIS);
   }
 
   /** Whether the source has this text, apart from white space and this block's own comments. */
-  boolean isExcerptOf(String source) {
+  public boolean isExcerptOf(String source) {
     String shown = text.replaceAll("\\s// .*", "").replaceAll("\\s", "");
     return withEllipses(shown).matcher(source.replaceAll("\\s", "")).find();
   }
 
-  static Pattern withEllipses(String shown) {
+  public static Pattern withEllipses(String shown) {
     return Pattern.compile(
         Arrays.stream(shown.split(ELLIPSIS, -1)).map(Pattern::quote).collect(joining(".*?")),
         Pattern.DOTALL);
   }
 
   /** Compiles a program as the class {@code Snippet}, and returns the class path that runs it. */
-  String compile() throws IOException {
+  public String compile() throws IOException {
     Path folder = Places.newFolder();
     String[] importsAndBody = text.split("\n\n", 2);
     String source =
@@ -59,5 +58,10 @@ final class Block {
     String[] javac = {"-cp", Places.jar().toString(), file.toString()};
     assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, javac)).as(text).isZero();
     return folder + File.pathSeparator + Places.jar();
+  }
+
+  @Override
+  public String toString() {
+    return text;
   }
 }

@@ -1,11 +1,8 @@
-package ai.gpufacts.manual;
+package ai.gpufacts.support;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
-import ai.gpufacts.support.Places;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,24 +11,24 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** One Markdown page of the manual. */
-final class Page {
+public final class Page {
   private static final Pattern BLOCK = Pattern.compile("(?ms)^ *```(\\w*)\n(.*?)^ *```$");
-  private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.*)$");
-  private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)]+)\\)");
+  private static final String HEADING = "(?m)^#+ (.*)$";
+  private static final String LINK = "]\\((?!https?:)([^)]+)\\)";
 
-  final Path path;
-  final String text;
+  private final Path path;
+  public final String text;
 
-  Page(Path path) throws IOException {
+  public Page(Path path) throws IOException {
     this.path = path;
-    text = new String(Files.readAllBytes(path), UTF_8);
+    text = Texts.read(path);
   }
 
-  static Page named(String name) throws IOException {
+  public static Page named(String name) throws IOException {
     return new Page(Places.checkout(name));
   }
 
-  List<Block> blocks() {
+  public List<Block> blocks() {
     List<Block> blocks = new ArrayList<>();
     for (Matcher block = BLOCK.matcher(text); block.find(); ) {
       blocks.add(new Block(block.group(1), block.group(2)));
@@ -40,23 +37,15 @@ final class Page {
   }
 
   /** The targets of the links that stay within the repository, each with its anchor if any. */
-  List<String> links() {
-    return firstGroups(LINK, prose());
+  public List<String> links() {
+    return Texts.firstGroups(prose(), LINK);
   }
 
   /** The anchors of the headings, spelled as GitHub spells them. */
-  List<String> anchors() {
-    return firstGroups(HEADING, prose()).stream()
+  public List<String> anchors() {
+    return Texts.firstGroups(prose(), HEADING).stream()
         .map(title -> title.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-'))
         .collect(toList());
-  }
-
-  static List<String> firstGroups(Pattern pattern, String text) {
-    List<String> found = new ArrayList<>();
-    for (Matcher match = pattern.matcher(text); match.find(); ) {
-      found.add(match.group(1));
-    }
-    return found;
   }
 
   private String prose() {
