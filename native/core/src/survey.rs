@@ -22,8 +22,8 @@ pub struct Survey {
     pub faults: Vec<Fault>,
     /// What is amiss, such as each address that names no usable GPU.
     pub warnings: Vec<String>,
-    /// Whether every part answered. If not, a later survey may know more.
-    pub is_complete: bool,
+    /// The names of the parts that did not answer in time, of which a later survey may know more.
+    pub overdue: Vec<&'static str>,
 }
 
 /// What one address stands for. Exactly one of the fields has a value.
@@ -76,7 +76,7 @@ impl Survey {
     /// With no addresses, every visible GPU is the executor's.
     pub fn of(machine: &Machine, addresses: &[String]) -> Self {
         let visible = machine.visible();
-        let mut survey = Self { is_complete: is_complete(machine), ..Self::default() };
+        let mut survey = Self { overdue: overdue(machine), ..Self::default() };
         survey.cuda_shows_gpus = !visible.is_empty();
         if matches!(machine.cuda, Part::TimedOut(_)) {
             let hung = "The driver did not answer in time, so no GPU is reported.";
@@ -125,18 +125,19 @@ fn usable_ordinal(machine: &Machine, address: &str) -> Result<usize, String> {
     gpus[ordinal].identity.failure().map_or(Ok(ordinal), |failure| Err(format!("{label}{failure}")))
 }
 
-fn is_complete(machine: &Machine) -> bool {
+fn overdue(machine: &Machine) -> Vec<&'static str> {
     let parts = [
-        machine.started(),
-        machine.kernel.outcome(),
-        machine.libraries.outcome(),
-        machine.driver.outcome(),
-        machine.nvml.outcome(),
-        machine.health.outcome(),
-        machine.toolkits.outcome(),
-        machine.runtime.outcome(),
+        ("cuda", machine.started()),
+        ("kernel", machine.kernel.outcome()),
+        ("libraries", machine.libraries.outcome()),
+        ("driver", machine.driver.outcome()),
+        ("nvml", machine.nvml.outcome()),
+        ("health", machine.health.outcome()),
+        ("toolkits", machine.toolkits.outcome()),
+        ("runtime", machine.runtime.outcome()),
     ];
-    !parts.iter().any(|part| matches!(part, Part::TimedOut(_)))
+    let late = parts.into_iter().filter(|(_, part)| matches!(part, Part::TimedOut(_)));
+    late.map(|(name, _)| name).collect()
 }
 
 /// A warning if any GPU's CUDA ordinal is not its index in `nvidia-smi`.
@@ -161,6 +162,7 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
+    use crate::kinds::{self, Change};
     use crate::report::saved::{cu_init_returned, healthy_but, stalled};
 
     fn survey(changes: &[(&str, Value)], addresses: &[&str]) -> Survey {
@@ -199,11 +201,11 @@ mod tests {
 
     #[test]
     fn an_optional_part_that_stalls_costs_no_gpu() {
-        assert!(survey(&[], &["1"]).is_complete);
+        assert!(survey(&[], &["1"]).overdue.is_empty());
         for part in ["/kernel", "/libraries", "/nvml", "/toolkits", "/runtime"] {
             let early = survey(&[(part, stalled("path", "/mnt/dead"))], &["1"]);
             assert!(
-                early.ordinals == [1] && early.warnings.is_empty() && !early.is_complete,
+                early.ordinals == [1] && early.warnings.is_empty() && early.overdue == [&part[1..]],
                 "{part}"
             );
         }
@@ -215,18 +217,31 @@ mod tests {
         assert!(known_faults(&machine, &[]).unwrap().is_empty());
         machine.health =
             serde_json::from_value(stalled("call", "nvmlDeviceGetRemappedRows")).unwrap();
-        assert!(known_faults(&machine, &[]).is_none() && !Survey::of(&machine, &[]).is_complete);
+        assert!(
+            known_faults(&machine, &[]).is_none()
+                && Survey::of(&machine, &[]).overdue == ["health"]
+        );
+    }
+
+    #[test]
+    fn a_card_that_is_lost_on_the_bus_is_known_while_nvml_hangs() {
+        let mut machine =
+            kinds::host("H100").with_kernel(|it| kinds::first_card(it).is_unresponsive = true);
+        machine.nvml = serde_json::from_value(stalled("call", "nvmlInit_v2")).unwrap();
+        assert_eq!(known_faults(&machine, &[]).unwrap()[0].code, doctor::Code::GpuLost);
     }
 
     #[test]
     fn a_driver_that_fails_or_hangs_gives_no_gpu_and_says_why() {
         let failed = survey(&[("/cuda", cu_init_returned(802))], &["0"]);
-        assert!(failed.ordinals.is_empty() && failed.is_complete);
+        assert!(failed.ordinals.is_empty() && failed.overdue.is_empty());
         assert!(!failed.cuda_shows_gpus);
         assert!(failed.warnings[0].contains("FABRIC_NOT_READY"), "{failed:?}");
         let hung = survey(&[("/cuda", stalled("call", "cuInit"))], &["0"]);
         assert!(
-            hung.ordinals.is_empty() && !hung.is_complete && hung.warnings[0].contains("in time")
+            hung.ordinals.is_empty()
+                && hung.overdue == ["cuda"]
+                && hung.warnings[0].contains("in time")
         );
     }
 

@@ -166,8 +166,8 @@ public final class Companion {
     /** What the executor's operator should know, such as each address that fits no GPU. */
     public final List<String> warnings;
 
-    /** Whether every part of the machine answered. If not, a later survey may know more. */
-    public final boolean isComplete;
+    /** The parts of the machine that did not answer in time. A later survey may know of them. */
+    public final List<String> overdue;
 
     public final Diagnosis diagnosis;
 
@@ -178,7 +178,7 @@ public final class Companion {
       faults = Fields.listOf(fields.nullable("faults"), Fault::new);
       cudaShowsGpus = fields.flag("cudaShowsGpus");
       report = fields.text("report");
-      isComplete = fields.flag("isComplete");
+      overdue = Fields.listOf(fields.nullable("overdue"), String.class::cast);
       try {
         // A public constructor would be one more promise to applications, which have no use for it.
         Constructor<Diagnosis> described = Diagnosis.class.getDeclaredConstructor(Object.class);
@@ -196,7 +196,7 @@ public final class Companion {
       report = null;
       ordinals = Collections.emptyList();
       warnings = Collections.singletonList(loadFailure);
-      isComplete = true;
+      overdue = Collections.emptyList();
       diagnosis = ai.gpufacts.Cuda.diagnose();
     }
   }

@@ -6,10 +6,10 @@ import ai.gpufacts.spark.internal.Addresses;
 import ai.gpufacts.spark.internal.HungDriver;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -28,7 +28,7 @@ final class ExecutorGpus {
   private static final int MOST_UNANSWERED_CHECKS = 3;
 
   private static final String SILENT =
-      "NVML has stopped answering, so the health of this executor's cards is not known.";
+      "NVML is not answering, so the health of this executor's cards is not known.";
 
   private final PluginContext context;
   private final Consumer<Message> driver;
@@ -36,14 +36,15 @@ final class ExecutorGpus {
   private final String host;
   private final Thread watcher = new Thread(this::watch, "gpufacts-watch");
 
-  /** The faults that the driver has been told of, by their keys. */
-  private final Set<String> knownFaults = new HashSet<>();
+  /** The text of each fault that the driver has been told of, by the fault's key. */
+  private final Map<String, String> knownFaults = new LinkedHashMap<>();
 
   // Once the watcher has started, only it uses these three.
   private Companion.Survey survey;
-  private List<CudaDevice> gpus;
   private List<String> warnings;
+  private int unansweredChecks;
 
+  private volatile List<CudaDevice> gpus;
   private volatile TaskProperty taskProperty;
   private boolean isStopped;
 
@@ -68,7 +69,8 @@ final class ExecutorGpus {
       driver.accept(new Message.Refused(facts(survey), unfit, survey.report));
       throw unfit;
     }
-    GpuMetrics.register(context.metricRegistry(), gpus, survey.isComplete);
+    GpuMetrics.registerCount(context.metricRegistry(), () -> gpus.size());
+    GpuMetrics.register(context.metricRegistry(), gpus, survey.overdue.isEmpty());
     announce(survey, survey.faults, 0);
     watcher.setDaemon(true);
     watcher.start();
@@ -109,14 +111,23 @@ final class ExecutorGpus {
 
   private ExecutorFacts facts(Companion.Survey latest) {
     return new ExecutorFacts(
-        context.executorID(), host, addresses.length > 0, gpus, latest.diagnosis, latest.cudaShowsGpus);
+        context.executorID(),
+        host,
+        addresses.length > 0,
+        gpus,
+        latest.diagnosis,
+        latest.cudaShowsGpus);
   }
 
   /**
    * Reports to the driver. The first {@code logged} warnings are in this executor's log already.
    */
   private void announce(Companion.Survey latest, List<Companion.Fault> faults, int logged) {
-    faults.stream().filter(it -> knownFaults.add(it.key)).forEach(it -> warnings.add(it.text));
+    for (Companion.Fault fault : faults) {
+      if (knownFaults.putIfAbsent(fault.key, fault.text) == null) {
+        warnings.add(fault.text);
+      }
+    }
     warnings.stream().skip(logged).forEach(warning -> LOG.warn("{}", Summary.oneLine(warning)));
     ExecutorFacts facts = facts(latest);
     LOG.info("{}", facts);
@@ -125,24 +136,24 @@ final class ExecutorGpus {
 
   /**
    * Surveys again while a part of the machine has not answered, and checks the cards' health for as
-   * long as the executor runs. No task waits for either.
+   * long as the executor runs. Each keeps its own schedule, since a part such as a dead mount may
+   * never answer. No task waits for either.
    */
   private void watch() {
     long healthSeconds = Settings.healthSeconds(context.conf());
+    long surveyPause = 1;
+    long nextSurvey = surveyPause;
     try {
-      long pause = 1;
-      while (!survey.isComplete) {
-        TimeUnit.SECONDS.sleep(pause);
-        pause = Math.min(2 * pause, LONGEST_PAUSE_SECONDS);
-        Companion.Survey later = Companion.survey(addresses);
-        if (later.isComplete || !later.ordinals.equals(survey.ordinals)) {
-          adoptLate(later);
-        } else if (healthSeconds > 0 && hasNews(later.faults)) {
-          announce(later, later.faults, warnings.size());
+      for (long second = 1; !survey.overdue.isEmpty() || checksHealth(healthSeconds); second++) {
+        TimeUnit.SECONDS.sleep(1);
+        if (!survey.overdue.isEmpty() && second == nextSurvey) {
+          surveyAgain();
+          surveyPause = Math.min(2 * surveyPause, LONGEST_PAUSE_SECONDS);
+          nextSurvey += surveyPause;
         }
-      }
-      if (healthSeconds > 0 && !gpus.isEmpty()) {
-        checkHealthEvery(healthSeconds);
+        if (checksHealth(healthSeconds) && second % healthSeconds == 0) {
+          checkHealth();
+        }
       }
     } catch (InterruptedException stopped) {
       LOG.debug("The executor has stopped, and its GPUs are no longer watched");
@@ -152,24 +163,32 @@ final class ExecutorGpus {
     }
   }
 
-  private void checkHealthEvery(long seconds) throws InterruptedException {
-    int unanswered = 0;
-    while (true) {
-      TimeUnit.SECONDS.sleep(seconds);
-      Optional<List<Companion.Fault>> faults = Companion.faults(addresses);
-      if (faults.isPresent() && hasNews(faults.get())) {
-        announce(Companion.survey(addresses), faults.get(), warnings.size());
-      }
-      unanswered = faults.isPresent() ? 0 : unanswered + 1;
-      if (unanswered == MOST_UNANSWERED_CHECKS && !warnings.contains(SILENT)) {
-        warnings.add(SILENT);
-        announce(Companion.survey(addresses), Collections.emptyList(), warnings.size() - 1);
-      }
+  private boolean checksHealth(long healthSeconds) {
+    return healthSeconds > 0 && !gpus.isEmpty();
+  }
+
+  private void surveyAgain() throws InterruptedException {
+    Companion.Survey later = Companion.survey(addresses);
+    boolean hasAPartAnswered = !later.overdue.containsAll(survey.overdue);
+    if (hasAPartAnswered || !later.ordinals.equals(survey.ordinals)) {
+      adoptLate(later);
+    }
+  }
+
+  private void checkHealth() {
+    Optional<List<Companion.Fault>> faults = Companion.faults(addresses);
+    if (faults.isPresent() && hasNews(faults.get())) {
+      announce(Companion.survey(addresses), faults.get(), warnings.size());
+    }
+    unansweredChecks = faults.isPresent() ? 0 : unansweredChecks + 1;
+    if (unansweredChecks >= MOST_UNANSWERED_CHECKS && !warnings.contains(SILENT)) {
+      warnings.add(SILENT);
+      announce(Companion.survey(addresses), Collections.emptyList(), warnings.size() - 1);
     }
   }
 
   private boolean hasNews(List<Companion.Fault> faults) {
-    return faults.stream().anyMatch(fault -> !knownFaults.contains(fault.key));
+    return faults.stream().anyMatch(fault -> !knownFaults.containsKey(fault.key));
   }
 
   private void adoptLate(Companion.Survey later) throws InterruptedException {
@@ -182,9 +201,9 @@ final class ExecutorGpus {
       // Tasks are running by now, so the executor goes on.
       warnings.add(unfit.getMessage());
     }
-    GpuMetrics.register(context.metricRegistry(), gpus, later.isComplete);
+    GpuMetrics.register(context.metricRegistry(), gpus, later.overdue.isEmpty());
     // The warnings have been replaced, so the faults must be listed again.
-    knownFaults.clear();
+    warnings.addAll(knownFaults.values());
     announce(later, later.faults, 0);
   }
 }

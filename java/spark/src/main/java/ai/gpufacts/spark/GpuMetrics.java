@@ -11,7 +11,10 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Registers a GPU's live status as gauges named {@code gpu.<ordinal>.<field>}. */
+/**
+ * Registers an executor's gauges: the number of its usable GPUs, and each GPU's live status under
+ * the names {@code gpu.<ordinal>.<field>}.
+ */
 final class GpuMetrics {
   private final MetricRegistry registry;
   private final String prefix;
@@ -24,6 +27,15 @@ final class GpuMetrics {
     this.registry = registry;
     prefix = "gpu." + gpu.ordinal() + ".";
     status = new LatestStatus(gpu);
+  }
+
+  /**
+   * Registers the one gauge that exists even while the executor has no usable GPU. Spark attaches a
+   * plugin's registry to its sinks only once, just after the start, and only if it is not empty.
+   * Without this gauge, those of a GPU that answers late would reach no sink.
+   */
+  static void registerCount(MetricRegistry registry, Gauge<Integer> usableGpus) {
+    registry.register("usableGpus", usableGpus);
   }
 
   /** Without {@code mayWait}, no time goes to learning which fields the cards refuse. */

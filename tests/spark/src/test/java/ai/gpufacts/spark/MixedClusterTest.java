@@ -17,16 +17,13 @@ import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.ReleaseCheck;
 import ai.gpufacts.support.Values;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.management.ObjectName;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -53,12 +50,7 @@ class MixedClusterTest {
   }
 
   private static Object freeMemoryMetric() throws Exception {
-    String name = "*:name=*.plugin.*GpuFactsPlugin.gpu." + Cuda.getDevice() + ".freeMemoryBytes,*";
-    Set<ObjectName> found =
-        ManagementFactory.getPlatformMBeanServer().queryNames(new ObjectName(name), null);
-    assertThat(found).hasSize(1);
-    return ManagementFactory.getPlatformMBeanServer()
-        .getAttribute(found.iterator().next(), "Value");
+    return Gauges.read("gpu." + Cuda.getDevice() + ".freeMemoryBytes");
   }
 
   @Test
@@ -89,11 +81,7 @@ class MixedClusterTest {
   }
 
   private static void askAndLoseAnExecutor() throws Exception {
-    SparkConf conf =
-        LocalCluster.conf(2)
-            .set(
-                "spark.metrics.conf.executor.sink.jmx.class",
-                "org.apache.spark.metrics.sink.JmxSink");
+    SparkConf conf = Gauges.sentToJmx(LocalCluster.conf(2));
     try (JavaSparkContext spark = new JavaSparkContext(conf)) {
       Fleet fleet = Fleet.await(2, Duration.ofMinutes(3));
       assertThat(fleet.lowestCapability()).contains(ComputeCapability.of(6, 0));
