@@ -61,15 +61,11 @@ pub fn faults(machine: &Machine, ordinals: &[usize]) -> Vec<Fault> {
 
 /// The faults of the GPUs at these addresses, or `None` if their health is not known.
 ///
-/// An empty list would prove nothing when NVML has run out of time. A fault that was found is still
-/// reported then, since a lost card can show on the bus while it hangs NVML.
+/// An empty list would prove nothing when NVML is late, fails or is absent. A fault that was found is
+/// still reported then, since a lost card can show on the bus while it hangs NVML.
 pub fn known_faults(machine: &Machine, addresses: &[String]) -> Option<Vec<Fault>> {
     let faults = Survey::of(machine, addresses).faults;
-    (!faults.is_empty() || !is_health_overdue(machine)).then_some(faults)
-}
-
-fn is_health_overdue(machine: &Machine) -> bool {
-    matches!(machine.nvml, Part::TimedOut(_)) || matches!(machine.health, Part::TimedOut(_))
+    (!faults.is_empty() || machine.health.found().is_some()).then_some(faults)
 }
 
 impl Survey {
@@ -163,6 +159,7 @@ mod tests {
 
     use super::*;
     use crate::kinds::{self, Change};
+    use crate::machine::Failure;
     use crate::report::saved::{cu_init_returned, healthy_but, stalled};
 
     fn survey(changes: &[(&str, Value)], addresses: &[&str]) -> Survey {
@@ -212,9 +209,11 @@ mod tests {
     }
 
     #[test]
-    fn health_that_stalls_is_unknown_and_is_asked_again() {
-        let mut machine = healthy_but(&[]);
+    fn health_that_fails_or_stalls_is_unknown_and_a_stall_is_asked_again() {
+        let mut machine = kinds::host("H100");
         assert!(known_faults(&machine, &[]).unwrap().is_empty());
+        machine.health = Part::Failed(Failure::new("NVML_ERROR_UNKNOWN", Some(999), "It failed."));
+        assert!(known_faults(&machine, &[]).is_none());
         machine.health =
             serde_json::from_value(stalled("call", "nvmlDeviceGetRemappedRows")).unwrap();
         assert!(
@@ -228,6 +227,7 @@ mod tests {
         let mut machine =
             kinds::host("H100").with_kernel(|it| kinds::first_card(it).is_unresponsive = true);
         machine.nvml = serde_json::from_value(stalled("call", "nvmlInit_v2")).unwrap();
+        machine.health = Part::default();
         assert_eq!(known_faults(&machine, &[]).unwrap()[0].code, doctor::Code::GpuLost);
     }
 

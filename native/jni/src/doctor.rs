@@ -120,7 +120,7 @@ fn survey<'local>(
 
 #[derive(Serialize)]
 struct Health {
-    /// `None` if NVML did not answer in time.
+    /// `None` if NVML did not give the health of the cards.
     faults: Option<Vec<Fault>>,
 }
 

@@ -44,7 +44,8 @@ final class SimulatedHost implements Serializable {
             host,
             true,
             Collections.singletonList(copy.gpus.get(executor % gpus.size())),
-            copy.diagnosis);
+            copy.diagnosis,
+            true);
     String named = copy.report.replaceFirst("\"hostName\": .*,", "\"hostName\": \"" + host + "\",");
     return new Message.Arrived(facts, Collections.emptyList(), named);
   }

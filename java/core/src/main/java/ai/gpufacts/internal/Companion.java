@@ -104,7 +104,7 @@ public final class Companion {
   /**
    * Reads anew what makes this executor's GPUs unfit. A survey must have found a GPU before.
    *
-   * @return empty if NVML did not answer in time
+   * @return empty if NVML did not give the health of the cards
    */
   public static Optional<List<Fault>> faults(String[] addresses) {
     Object faults = new Fields(Doctor.faults(addresses)).nullable("faults");

@@ -50,12 +50,6 @@ public final class ExecutorFacts implements Serializable {
   /** Whether CUDA shows any GPU there. It can show some while the addresses fit none of them. */
   private final boolean cudaShowsGpus;
 
-  /** Describes an executor that has a GPU whenever CUDA shows one. */
-  ExecutorFacts(
-      String id, String host, boolean wasGivenGpus, List<CudaDevice> gpus, Diagnosis diagnosis) {
-    this(id, host, wasGivenGpus, gpus, diagnosis, !gpus.isEmpty());
-  }
-
   ExecutorFacts(
       String id,
       String host,

@@ -28,7 +28,7 @@ final class ExecutorGpus {
   private static final int MOST_UNANSWERED_CHECKS = 3;
 
   private static final String SILENT =
-      "NVML is not answering, so the health of this executor's cards is not known.";
+      "NVML does not give the health of this executor's cards, so a bad one may go unnoticed.";
 
   private final PluginContext context;
   private final Consumer<Message> driver;

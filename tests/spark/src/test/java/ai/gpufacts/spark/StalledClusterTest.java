@@ -75,7 +75,7 @@ class StalledClusterTest {
 
   @Test
   void aJobFinishesWithAHungNvmlAndTheDriverIsWarnedOnce() throws Exception {
-    String warning = "NVML is not answering";
+    String warning = "NVML does not give the health";
     Outcome driver =
         jobFinishes(
             with("hang nvmlInit_v2", "gpu 9.0"),
