@@ -29,7 +29,12 @@ class FleetRecordTest {
 
   private static ExecutorFacts executor(Object id, boolean wasGivenGpus, CudaDevice... gpus) {
     return new ExecutorFacts(
-        id.toString(), "node-7", wasGivenGpus, Arrays.asList(gpus), Cuda.diagnose(), gpus.length > 0);
+        id.toString(),
+        "node-7",
+        wasGivenGpus,
+        Arrays.asList(gpus),
+        Cuda.diagnose(),
+        gpus.length > 0);
   }
 
   @Test

@@ -140,7 +140,8 @@ class LocalModeTest {
     record.remove("1", "killed");
     for (String id : Arrays.asList("1", "2")) {
       record.add(
-          new ExecutorFacts(id, "host\nforged", true, Collections.emptyList(), Cuda.diagnose(), false),
+          new ExecutorFacts(
+              id, "host\nforged", true, Collections.emptyList(), Cuda.diagnose(), false),
           Collections.emptyList(),
           null);
     }

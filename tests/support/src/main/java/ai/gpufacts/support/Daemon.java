@@ -1,6 +1,5 @@
 package ai.gpufacts.support;
 
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
