@@ -54,10 +54,14 @@ impl Gpus {
         deadline: Deadline,
     ) -> Result<&'static Device, Error> {
         let mut first_failure = None;
-        for device in &self.devices {
-            match device.uuid(deadline.brief()) {
-                Ok(own) if own.to_string() == uuid => return Ok(device),
-                other => first_failure = first_failure.or(other.err()),
+        // The brief round gets past a GPU that hangs, and the second waits for one that is only slow.
+        for is_brief in [true, false] {
+            first_failure = None;
+            for device in &self.devices {
+                match device.uuid(if is_brief { deadline.brief() } else { deadline }) {
+                    Ok(own) if own.to_string() == uuid => return Ok(device),
+                    other => first_failure = first_failure.or(other.err()),
+                }
             }
         }
         Err(first_failure.unwrap_or_else(|| Error::NotVisible(uuid.to_owned())))

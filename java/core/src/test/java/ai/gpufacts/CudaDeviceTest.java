@@ -140,6 +140,20 @@ class CudaDeviceTest {
   }
 
   @Test
+  @ReleaseCheck
+  void deviceThatTravelsWaitsForASlowDriver() throws Exception {
+    String file = Places.newFolder().resolve("device").toString();
+    Machine.simulated("gpu 9.0")
+        .run(() -> Files.write(Paths.get(file), Values.serialise(CudaDevice.of(0))));
+    Machine.simulated("gpu 9.0", "delay cuDeviceGetUuid* 2200")
+        .run(
+            () -> {
+              Object device = Values.deserialise(Files.readAllBytes(Paths.get(file)));
+              assertThat(((CudaDevice) device).attribute(75)).hasValue(9);
+            });
+  }
+
+  @Test
   void aGpuThatGivesNoUuidDoesNotCostTheOthersTheirAttributes() throws Exception {
     Machine.simulated("gpu 9.0", "fail cuDeviceGetUuid* 999", "gpu 9.0")
         .run(() -> assertThat(CudaDevice.of(1).attribute(75)).hasValue(9));
