@@ -68,11 +68,12 @@ pub(super) fn is_card_of(card: &Condition, gpu: &Identity) -> bool {
 }
 
 /// As [`is_card_of`], but also for a lost card that NVML can no longer name. That is the card of
-/// any visible GPU which NVML does not name otherwise.
+/// any visible GPU which NVML does not name otherwise, provided that every nameless card is lost.
 fn must_be_card_of(machine: &Machine, card: &Condition, gpu: &Identity) -> bool {
-    let is_nameless = card.is_lost && card.uuid.is_none() && card.pci_address.is_none();
+    let is_nameless = |it: &Condition| it.uuid.is_none() && it.pci_address.is_none();
+    let may_be_it = |it: &Condition| is_card_of(it, gpu) || is_nameless(it) && !it.is_lost;
     is_card_of(card, gpu)
-        || is_nameless && !machine.conditions().iter().any(|other| is_card_of(other, gpu))
+        || is_nameless(card) && card.is_lost && !machine.conditions().iter().any(may_be_it)
 }
 
 /// A card by its address and UUID, as far as they are known.
@@ -268,7 +269,10 @@ mod tests {
         assert_eq!(of_cards(&own)[0].severity, Severity::Error);
         assert_eq!(errors_of(&own, own.visible()[0]).len(), 1);
         let other = kinds::host("H100").with_hidden_card("H100").with_condition(1, lose);
-        assert_eq!(of_cards(&other)[0].severity, Severity::Warning);
-        assert!(errors_of(&other, other.visible()[0]).is_empty());
+        let either = other.clone().with_condition(0, |card| *card = Condition::default());
+        for machine in [other, either] {
+            assert_eq!(of_cards(&machine)[0].severity, Severity::Warning);
+            assert!(errors_of(&machine, machine.visible()[0]).is_empty());
+        }
     }
 }
