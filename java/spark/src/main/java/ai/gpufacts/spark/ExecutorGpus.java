@@ -143,6 +143,7 @@ final class ExecutorGpus {
     long healthSeconds = Settings.healthSeconds(context.conf());
     long surveyPause = 1;
     long nextSurvey = surveyPause;
+    long nextCheck = healthSeconds;
     try {
       for (long second = 1; !survey.overdue.isEmpty() || checksHealth(healthSeconds); second++) {
         TimeUnit.SECONDS.sleep(1);
@@ -151,8 +152,11 @@ final class ExecutorGpus {
           surveyPause = Math.min(2 * surveyPause, LONGEST_PAUSE_SECONDS);
           nextSurvey += surveyPause;
         }
-        if (checksHealth(healthSeconds) && second % healthSeconds == 0) {
+        if (checksHealth(healthSeconds) && second >= nextCheck) {
           checkHealth();
+          // A slow NVML's late answer is kept for only two minutes, so it must be collected soon.
+          long longest = unansweredChecks > 0 ? LONGEST_PAUSE_SECONDS : healthSeconds;
+          nextCheck = second + Math.min(healthSeconds, longest);
         }
       }
     } catch (InterruptedException stopped) {
