@@ -152,8 +152,10 @@ impl Listing {
         if let Some(first) = brief.first().map(|absent| absent.api.to_string().to_lowercase()) {
             let brief: Vec<String> =
                 brief.iter().map(|absent| line(absent.api, absent.cause.summary())).collect();
-            lines
-                .push(format!("{}. `gpufacts devices --api {first}` says more.", brief.join(". ")));
+            lines.push(format!(
+                "{}. Add `--api {first}` to `gpufacts devices` for details.",
+                brief.join(". ")
+            ));
         }
         lines
     }

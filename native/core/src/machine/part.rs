@@ -88,7 +88,7 @@ impl<T> From<cuda::Error> for Part<T> {
 
 /// Users see this only for a saved report, since a command asks every part that it needs.
 pub(crate) const NOT_ASKED: &str =
-    "the report does not include that part, as one made with --root does not";
+    "the report lacks that part (a report made with --root holds only what files tell)";
 
 /// A part that has this answer.
 pub(crate) fn found<T>(value: T) -> Part<T> {

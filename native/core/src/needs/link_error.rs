@@ -62,8 +62,8 @@ impl Judge {
                 return gone;
             }
             return printable(&format!(
-                "The file {path} has been deleted since, so gpufacts cannot read it. The message \
-                 above gives the cause, and `gpufacts needs` on the jar may say more."
+                "The file {path} does not exist now. If a jar unpacked it and then deleted it, the \
+                 message above gives the cause, and `gpufacts needs` on the jar may say more."
             ));
         };
         let mut need = Need::met(name, &path, Status::Missing, None);

@@ -99,9 +99,10 @@ fn absent(name: &str, major: Option<u32>, around: &dyn Surroundings) -> (String,
     let (row, is_major_known) = choose(&products::rows_of(name), |row| row.cuda, major);
     let product = row.map_or(name.to_owned(), |row| title(row.product, row.cuda, is_major_known));
     if product == DRIVER && name != LIBCUDA && around.has(LIBCUDA) {
-        let remedy = "The driver is installed, but without this library. In a container, add the \
-                      library's capability, such as video, to NVIDIA_DRIVER_CAPABILITIES. \
-                      Elsewhere, install the driver's package that holds it.";
+        let remedy = "It comes with the NVIDIA driver. The machine has a libcuda.so.1, so if \
+                      `gpufacts doctor` finds that the driver works, only this part is missing. In \
+                      a container, add the library's capability, such as video, to \
+                      NVIDIA_DRIVER_CAPABILITIES. Elsewhere, install the package that holds it.";
         return (name.to_owned(), Cure::Other(remedy.to_owned()));
     }
     // A stray copy of the driver's library is never suggested, since it is a stub or belongs to

@@ -183,7 +183,7 @@ fn leaving_out_a_foreign_library_does_not_make_a_foreign_jar_load() {
 #[test]
 fn a_deleted_file_is_not_given_as_the_cause_of_another_fault() {
     let too_old = explain("/gone/libx.so: /lib64/libc.so.6: version `GLIBC_2.34' not found");
-    assert!(too_old.contains("The message above gives the cause"), "{too_old}");
+    assert!(too_old.contains("the message above gives the cause"), "{too_old}");
     assert!(explain("Can't load library: /gone/libx.so").ends_with("does not exist."));
 }
 

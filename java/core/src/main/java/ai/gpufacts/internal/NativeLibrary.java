@@ -39,9 +39,9 @@ public final class NativeLibrary {
   private static NativeLibraryException failure;
 
   /**
-   * Whether a system property with a bad value made loading fail. Such a failure is logged once,
-   * because methods such as {@code Cuda.isAvailable()} never throw, and the user would otherwise
-   * believe that there is no GPU.
+   * Whether a system property may be what made loading fail. Such a failure is logged once, because
+   * methods such as {@code Cuda.isAvailable()} never throw, and the user would otherwise believe
+   * that there is no GPU.
    */
   private static volatile boolean isSettingAtFault;
 
