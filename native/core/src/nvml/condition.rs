@@ -42,6 +42,11 @@ impl Condition {
     pub(crate) fn is_reset(recovery_action: u32) -> bool {
         matches!(recovery_action, 1 | 2 | 4 | 6 | 7)
     }
+
+    /// Whether neither the card's address nor its UUID is known.
+    pub(crate) fn is_nameless(&self) -> bool {
+        self.pci_address.is_none() && self.uuid.is_none()
+    }
 }
 
 /// The state of a card's row remapping.

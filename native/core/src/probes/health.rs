@@ -18,13 +18,12 @@ pub(super) fn read(tree: &Tree, started: &Run<Part<Management>>) -> Part<Vec<Con
 /// NVML gives no handle for a lost card, and so neither its address nor its UUID. The kernel still
 /// lists it, so if the cards that NVML left unnamed are all lost, they are the kernel's other cards.
 fn with_lost_ones_named(tree: &Tree, mut cards: Vec<Condition>) -> Vec<Condition> {
-    let is_unnamed = |card: &Condition| card.pci_address.is_none() && card.uuid.is_none();
-    let lost = cards.iter().filter(|card| is_unnamed(card) && card.is_lost).count();
+    let lost = cards.iter().filter(|card| card.is_nameless() && card.is_lost).count();
     let is_named =
         |address: &str| cards.iter().any(|it| it.pci_address.as_deref() == Some(address));
     let others = if lost > 0 { tree.names(GPUS, &|name| !is_named(name)) } else { Vec::new() };
     if others.len() == lost {
-        let unnamed = cards.iter_mut().filter(|card| is_unnamed(card) && card.is_lost);
+        let unnamed = cards.iter_mut().filter(|card| card.is_nameless() && card.is_lost);
         for (card, address) in unnamed.zip(others.into_iter().rev()) {
             card.pci_address = Some(address);
         }

@@ -70,10 +70,9 @@ pub(super) fn is_card_of(card: &Condition, gpu: &Identity) -> bool {
 /// As [`is_card_of`], but also for a lost card that NVML can no longer name. That is the card of
 /// any visible GPU which NVML does not name otherwise, provided that every nameless card is lost.
 fn must_be_card_of(machine: &Machine, card: &Condition, gpu: &Identity) -> bool {
-    let is_nameless = |it: &Condition| it.uuid.is_none() && it.pci_address.is_none();
-    let may_be_it = |it: &Condition| is_card_of(it, gpu) || is_nameless(it) && !it.is_lost;
+    let may_be_it = |it: &Condition| is_card_of(it, gpu) || it.is_nameless() && !it.is_lost;
     is_card_of(card, gpu)
-        || is_nameless(card) && card.is_lost && !machine.conditions().iter().any(may_be_it)
+        || card.is_nameless() && card.is_lost && !machine.conditions().iter().any(may_be_it)
 }
 
 /// A card by its address and UUID, as far as they are known.
