@@ -6,9 +6,9 @@ repositories {
 }
 
 dependencies {
-    implementation("ai.gpufacts:gpufacts:0.1.0")
+    implementation("ai.gpufacts:gpufacts:0.2.0")
 
-    testImplementation("ai.gpufacts:gpufacts-testkit:0.1.0")
+    testImplementation("ai.gpufacts:gpufacts-testkit:0.2.0")
     testImplementation("org.junit.jupiter:junit-jupiter:5.14.5")
     testRuntimeOnly("org.junit.platform:junit-platform-launcher:1.14.5")
 }

@@ -14,12 +14,12 @@
     <dependency>
       <groupId>ai.gpufacts</groupId>
       <artifactId>gpufacts</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>ai.gpufacts</groupId>
       <artifactId>gpufacts-testkit</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -8,7 +8,7 @@ repositories {
 
 // spark-submit supplies both at run time. The jar runs on Spark 3.5 and 4.x.
 dependencies {
-    compileOnly("ai.gpufacts:gpufacts-spark:0.1.0")
+    compileOnly("ai.gpufacts:gpufacts-spark:0.2.0")
     compileOnly("org.apache.spark:spark-core_2.12:3.5.8")
 }
 

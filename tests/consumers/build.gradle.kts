@@ -19,7 +19,7 @@ fun <T> T.giveJars() where T : Task, T : JavaForkOptions {
 tasks.withType<Test>().configureEach { giveJars() }
 
 val manual = fileTree(rootDir) {
-    include("README.md", "docs/**", "examples/**", "tests/reports/**")
+    include("README.md", "CHANGELOG.md", "docs/**", "examples/**", "tests/reports/**")
     exclude("**/build/**", "**/target/**")
 }
 

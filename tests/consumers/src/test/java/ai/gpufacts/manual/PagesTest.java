@@ -39,6 +39,7 @@ class PagesTest {
     List<Path> pages = new ArrayList<>(files("docs", ".*\\.md"));
     pages.addAll(files("examples", ".*\\.md"));
     pages.add(Places.checkout("README.md"));
+    pages.add(Places.checkout("CHANGELOG.md"));
     return pages;
   }
 

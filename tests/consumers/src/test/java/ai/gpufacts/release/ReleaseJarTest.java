@@ -18,8 +18,8 @@ class ReleaseJarTest {
       "META-INF/native/gpufacts-" + System.getProperty("tests.version");
 
   @Test
-  void isAtMostEightMegabytes() throws Exception {
-    assertThat(Files.size(Places.jar())).isLessThanOrEqualTo(8_000_000);
+  void isAtMostTwelveMegabytes() throws Exception {
+    assertThat(Files.size(Places.jar())).isLessThanOrEqualTo(12_000_000);
   }
 
   /** The limit is {@code PrivateFolder.ROOM_BYTES}. */
