@@ -5,17 +5,11 @@ use std::ffi::{c_char, c_int, c_uint};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use crate::cu_result::*;
 use crate::folder::{machine, record};
 use crate::machine::Unit;
 use crate::out::Out;
 use crate::visibility;
-
-const INVALID_VALUE: i32 = 1;
-const NOT_INITIALIZED: i32 = 3;
-pub(crate) const NO_DEVICE: i32 = 100;
-pub(crate) const INVALID_DEVICE: i32 = 101;
-const INVALID_CONTEXT: i32 = 201;
-const CONTEXT_IS_DESTROYED: i32 = 709;
 
 /// The memory that a context takes on an H100. The copy of this library that plays NVML does not
 /// subtract it, so a test can tell which of the two answered.

@@ -24,6 +24,7 @@ macro_rules! export {
 
 pub mod machine;
 
+mod cu_result;
 mod cuda;
 mod folder;
 mod health;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::env;
 
-use crate::cuda::{INVALID_DEVICE, NO_DEVICE};
+use crate::cu_result::{INVALID_DEVICE, NO_DEVICE};
 use crate::machine::{Machine, Unit};
 
 /// The visible devices by ordinal, or `cuInit`'s error.

@@ -2,22 +2,17 @@
 //! function. It finds the call's stream and passes it to the guards.
 #![allow(unsafe_code)]
 
-use std::cell::{Cell, OnceCell};
-use std::ffi::{c_char, c_void};
+use std::cell::Cell;
+use std::ffi::c_void;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::ledger::Key;
+use crate::call::Call;
 use crate::table::{self, Function, Place};
-use crate::{Site, Stream, drain, java, sys, watch};
+use crate::{drain, guards, sys};
 
-/// Longer kernel names are cut to this many bytes.
-const LONGEST_SYMBOL: usize = 16 << 10;
-
-// Neither has a destructor, so both still work while a thread or the process ends.
+// This has no destructor, so it still works while a thread or the process ends.
 thread_local! {
     static SAW_PROBE: Cell<bool> = const { Cell::new(false) };
-    static THREAD: Cell<u64> = const { Cell::new(0) };
 }
 
 /// Tells whether the callback sees `probe` call `cuDriverGetVersion`.
@@ -25,16 +20,6 @@ pub(crate) fn sees(probe: impl FnOnce()) -> bool {
     SAW_PROBE.set(false);
     probe();
     SAW_PROBE.get()
-}
-
-/// A number for the calling thread that no other thread ever gets.
-#[inline]
-pub(crate) fn thread() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    if THREAD.get() == 0 {
-        THREAD.set(NEXT.fetch_add(1, Relaxed));
-    }
-    THREAD.get()
 }
 
 /// # Safety
@@ -49,7 +34,7 @@ pub(crate) unsafe extern "C" fn entry(_: *mut c_void, domain: u32, id: u32, data
 #[inline]
 pub(crate) fn contain(work: impl FnOnce()) {
     if panic::catch_unwind(AssertUnwindSafe(work)).is_err() {
-        _ = panic::catch_unwind(|| watch::fail_all("a bug in gpufacts hid a call"));
+        _ = panic::catch_unwind(|| guards::fail_all("a bug in gpufacts hid a call"));
     }
 }
 
@@ -62,7 +47,7 @@ unsafe fn dispatch(domain: u32, id: u32, data: *const c_void) {
             (sys::DOMAIN_DRIVER_API, _) => {
                 let Some(function) = table::get(id) else { return };
                 if check(function, data.cast()).is_none() {
-                    watch::fail_all(&format!("CUPTI gave no parameters for {}", function.name));
+                    guards::fail_all(&format!("CUPTI gave no parameters for {}", function.name));
                 }
             }
             (sys::DOMAIN_STATE, sys::CBID_STATE_FATAL_ERROR) => {
@@ -70,7 +55,7 @@ unsafe fn dispatch(domain: u32, id: u32, data: *const c_void) {
                 let code = state.map_or(String::new(), |state| format!(" {}", state.result));
                 let message = state.and_then(|state| sys::text(state.message));
                 let message = message.as_deref().unwrap_or("it gave no reason");
-                watch::fail_all(&format!("CUPTI stopped after fatal error{code} ({message})"));
+                guards::fail_all(&format!("CUPTI stopped after fatal error{code} ({message})"));
             }
             _ => {}
         }
@@ -89,7 +74,7 @@ unsafe fn check(function: &'static Function, data: *const sys::CallbackData) -> 
             return Some(());
         }
         let symbol = if function.launches_kernel { data.symbol_name } else { std::ptr::null() };
-        let submit = |handle: usize| watch::check(&Call::new(function, handle as u64, symbol));
+        let submit = |handle: usize| guards::check(&Call::new(function, handle as u64, symbol));
         let parameters = data.parameters;
         // A null struct makes the driver refuse the call, so there is no stream to check.
         match function.place {
@@ -119,66 +104,4 @@ unsafe fn check(function: &'static Function, data: *const sys::CallbackData) -> 
 unsafe fn field<T>(base: *const u8, offset: usize) -> Option<T> {
     // SAFETY: the caller vouches for a T at that offset.
     (!base.is_null()).then(|| unsafe { base.add(offset).cast::<T>().read_unaligned() })
-}
-
-/// A driver call in progress on this thread. Its kernel's name and Java stack are read only if it
-/// breaks a rule.
-pub(crate) struct Call {
-    pub(crate) function: &'static Function,
-    pub(crate) stream: Stream,
-    handle: u64,
-    raw_symbol: *const c_char,
-    key: OnceCell<Key>,
-}
-
-impl Call {
-    /// # Safety
-    /// `raw_symbol` must be null or a C string, and the value must not leave the callback.
-    #[inline]
-    unsafe fn new(function: &'static Function, handle: u64, raw_symbol: *const c_char) -> Self {
-        let stream = Stream::of(handle, function.per_thread);
-        Self { function, stream, handle, raw_symbol, key: OnceCell::new() }
-    }
-
-    pub(crate) fn symbol(&self) -> Option<String> {
-        // SAFETY: see `new`.
-        let mut symbol = unsafe { sys::text(self.raw_symbol) }.filter(|name| !name.is_empty())?;
-        symbol.truncate(
-            (0..=LONGEST_SYMBOL.min(symbol.len())).rfind(|&end| symbol.is_char_boundary(end))?,
-        );
-        symbol.shrink_to_fit();
-        Some(symbol)
-    }
-
-    pub(crate) fn key(&self) -> &Key {
-        self.key.get_or_init(|| Key {
-            function: self.function.id,
-            handle: self.handle,
-            symbol: self.symbol(),
-            thread: thread(),
-            stack: java::Thread::current().map_or_else(Vec::new, |thread| thread.stack()),
-        })
-    }
-
-    pub(crate) fn describe(&self) -> Site {
-        let (key, java) = (self.key(), java::Thread::current());
-        // SAFETY: the key's stack is this thread's, and the call has not returned.
-        let frames = key.stack.iter().filter_map(|&at| unsafe { java.as_ref()?.describe(at) });
-        Site {
-            function: self.function.name.to_owned(),
-            handle: self.handle,
-            stream: self.stream,
-            symbol: key.symbol.clone(),
-            thread: java.as_ref().and_then(java::Thread::name).unwrap_or_else(system_thread_name),
-            stack: frames.collect(),
-            count: 1,
-        }
-    }
-}
-
-fn system_thread_name() -> String {
-    match std::fs::read("/proc/thread-self/comm") {
-        Ok(name) => String::from_utf8_lossy(name.trim_ascii_end()).into_owned(),
-        Err(_) => format!("unnamed thread {}", thread()),
-    }
 }

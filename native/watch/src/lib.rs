@@ -8,10 +8,12 @@ pub mod glob;
 pub mod inject;
 pub mod journal;
 
+mod call;
 mod callback;
 mod cupti;
 mod drain;
 mod findings;
+mod guards;
 mod java;
 mod ledger;
 mod names;

@@ -1,87 +1,23 @@
-//! The guards of this process. However many are open, they share one subscription.
+//! Opens and closes guards. However many are open, they share one subscription.
 #![allow(unsafe_code)]
 
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::callback::{self, Call};
 use crate::cupti::Subscription;
+use crate::guards::{self, Guard};
 use crate::ledger::Ledger;
-use crate::{Error, Findings, Rules, drain, java};
+use crate::{Error, Findings, Rules, java};
 
 /// This lock is held while guards open and close. The callback never takes it, so a guard that is
 /// closing can wait for callbacks to end.
 static SUBSCRIPTION: Mutex<Option<Subscription>> = Mutex::new(None);
 
-/// The open guards. This lock is never held across a call into CUPTI or the JVM.
-static OPEN: RwLock<Vec<Arc<Guard>>> = RwLock::new(Vec::new());
-
-struct Guard {
-    rules: Rules,
-    only_thread: Option<u64>,
-    saw_calls: AtomicBool,
-    ledger: Mutex<Ledger>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl Guard {
-    #[inline]
-    fn objects_to(&self, call: &Call) -> bool {
-        if !self.saw_calls.load(Relaxed) && !self.saw_calls.swap(true, Relaxed) {
-            lock(&self.ledger).note_calls();
-        }
-        self.rules.mode.forbids(call.stream)
-            && self.only_thread.is_none_or(|thread| thread == callback::thread())
-    }
-
-    #[cold]
-    fn record(&self, call: &Call) {
-        if !self.rules.allowed.is_empty() {
-            let (function, symbol) = (call.function.name, call.symbol());
-            if self.rules.allowed.iter().any(|name| name.matches(function, symbol.as_deref())) {
-                return;
-            }
-        }
-        // The JVM can hold a thread up for good, so it is asked with the ledger unlocked.
-        let key = call.key();
-        if !lock(&self.ledger).count(key) {
-            let site = call.describe();
-            lock(&self.ledger).add(key, site);
-        }
-    }
-}
-
-/// Passes a call to each open guard. A call that breaks no rule costs only one shared lock, and a
-/// comparison for each guard.
-#[inline]
-pub(crate) fn check(call: &Call) {
-    let mut objecting = Vec::new();
-    for guard in OPEN.read().unwrap_or_else(PoisonError::into_inner).iter() {
-        if guard.objects_to(call) {
-            objecting.push(Arc::clone(guard));
-        }
-    }
-    if !objecting.is_empty() {
-        drain::lingering(|| objecting.into_iter().for_each(|guard| guard.record(call)));
-    }
-}
-
-#[cold]
-pub(crate) fn fail_all(reason: &str) {
-    for guard in OPEN.read().unwrap_or_else(PoisonError::into_inner).iter() {
-        lock(&guard.ledger).fail(reason);
-    }
-}
-
 /// Checks that CUPTI still reports calls. If not, forgets the subscription and fails the open guards.
 fn verified() -> MutexGuard<'static, Option<Subscription>> {
-    let mut subscription = lock(&SUBSCRIPTION);
+    let mut subscription = SUBSCRIPTION.lock().unwrap_or_else(PoisonError::into_inner);
     if subscription.take_if(|subscription| !subscription.is_alive()).is_some() {
-        fail_all("CUPTI stopped reporting calls, as it does once a profiler calls cuptiFinalize");
+        guards::fail_all("CUPTI stopped reporting calls, as it does once a profiler calls cuptiFinalize");
     }
     subscription
 }
@@ -116,37 +52,26 @@ impl Watch {
         let subscription = slot.take().map_or_else(subscribe, Ok);
         let subscription = subscription.inspect_err(|error| ledger.fail(&error.to_string()))?;
         ledger.note_unwatched(&slot.insert(subscription).unwatched);
-        Ok(Self::register(rules, ledger))
-    }
-
-    fn register(rules: Rules, ledger: Ledger) -> Self {
-        let only_thread = rules.calling_thread_only.then(callback::thread);
-        let guard = Guard { rules, only_thread, saw_calls: false.into(), ledger: ledger.into() };
-        let guard = Arc::new(guard);
-        OPEN.write().unwrap_or_else(PoisonError::into_inner).push(Arc::clone(&guard));
-        Self(guard)
+        Ok(Self(Guard::add(rules, ledger)))
     }
 
     /// Tests the subscription for the last time, and notes a failure if it has lapsed.
     pub(crate) fn verify_at_exit(&self) {
         drop(verified());
-        lock(&self.0.ledger).note_exit();
+        self.0.ledger().note_exit();
     }
 
     /// What the guard has seen so far.
     pub fn findings(&self) -> Findings {
         drop(verified());
-        lock(&self.0.ledger).findings().clone()
+        self.0.ledger().findings().clone()
     }
 }
 
 impl Drop for Watch {
     fn drop(&mut self) {
         let mut slot = verified();
-        let mut open = OPEN.write().unwrap_or_else(PoisonError::into_inner);
-        open.retain(|guard| !Arc::ptr_eq(guard, &self.0));
-        let last = open.is_empty();
-        drop(open);
+        let last = self.0.remove();
         if let Some(subscription) = slot.take_if(|_| last) {
             // SAFETY: it has just been verified. A callback in flight holds its own share of a guard.
             unsafe { subscription.end() };
@@ -157,14 +82,14 @@ impl Drop for Watch {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Mode;
+    use crate::{Mode, callback};
 
     #[test]
     fn panic_in_the_callback_is_contained_and_spoils_the_run() {
         let rules = Rules { mode: Mode::ForbidLegacy, calling_thread_only: false, allowed: vec![] };
-        let watch = Watch::register(rules, Ledger::default());
+        let watch = Watch(Guard::add(rules, Ledger::default()));
         callback::contain(|| {
-            let _poisoned = lock(&watch.0.ledger);
+            let _poisoned = watch.0.ledger();
             panic!("on purpose");
         });
         assert_eq!(watch.findings().failure.as_deref(), Some("a bug in gpufacts hid a call"));
