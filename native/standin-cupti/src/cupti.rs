@@ -24,13 +24,14 @@ struct Subscriber {
     enabled: BTreeSet<(u32, u32)>,
 }
 
-struct State {
+struct Subscriptions {
     subscriber: Option<Subscriber>,
     handles_given: usize,
 }
 
-fn state() -> MutexGuard<'static, State> {
-    static STATE: Mutex<State> = Mutex::new(State { subscriber: None, handles_given: 0 });
+fn state() -> MutexGuard<'static, Subscriptions> {
+    static STATE: Mutex<Subscriptions> =
+        Mutex::new(Subscriptions { subscriber: None, handles_given: 0 });
     STATE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -123,7 +124,7 @@ extern "C" fn cuptiSubscribe_v2(
 }
 
 /// CUPTI 13.5 crashes on a handle from before `cuptiFinalize`, so this does too.
-fn live(state: &mut State, handle: usize) -> &mut Subscriber {
+fn live(state: &mut Subscriptions, handle: usize) -> &mut Subscriber {
     let subscriber = state.subscriber.as_mut().filter(|subscriber| subscriber.handle == handle);
     subscriber.expect("a stale handle was passed to CUPTI")
 }

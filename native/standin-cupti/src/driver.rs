@@ -61,7 +61,7 @@ extern "C" fn cuDeviceGetAttribute(value: &mut c_int, id: c_int, _device: c_int)
 
 /// `cuLaunchKernel_params`.
 #[repr(C)]
-struct Launch {
+struct LaunchParams {
     function: *const c_char,
     dimensions_and_memory: [c_uint; 7],
     stream: usize,
@@ -71,8 +71,12 @@ struct Launch {
 /// Plays `cuLaunchKernel`, or its `_ptsz` form, for the kernel with this mangled name.
 #[unsafe(no_mangle)]
 extern "C" fn standinLaunch(kernel: *const c_char, stream: usize, per_thread: c_int) -> c_int {
-    let launch =
-        Launch { function: kernel, dimensions_and_memory: [7; 7], stream, arguments: [null(); 2] };
+    let launch = LaunchParams {
+        function: kernel,
+        dimensions_and_memory: [7; 7],
+        stream,
+        arguments: [null(); 2],
+    };
     report(if per_thread == 0 { 307 } else { 442 }, ptr::from_ref(&launch).cast(), kernel);
     0
 }

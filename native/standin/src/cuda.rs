@@ -16,24 +16,24 @@ use crate::visibility;
 const CONTEXT_BYTES: u64 = 527 << 20;
 const SLOW_ATTRIBUTES: [i32; 2] = [13, 36];
 
-struct Device {
+struct VisibleDevice {
     unit: Unit,
     retained: AtomicU32,
 }
 
-static DEVICES: OnceLock<Vec<Device>> = OnceLock::new();
+static DEVICES: OnceLock<Vec<VisibleDevice>> = OnceLock::new();
 
 thread_local! {
     static CURRENT: Cell<usize> = const { Cell::new(0) };
 }
 
 #[inline]
-fn devices() -> Result<&'static [Device], i32> {
+fn devices() -> Result<&'static [VisibleDevice], i32> {
     DEVICES.get().map(Vec::as_slice).ok_or(NOT_INITIALIZED)
 }
 
 #[inline]
-fn device(ordinal: c_int, function: &str) -> Result<&'static Device, i32> {
+fn device(ordinal: c_int, function: &str) -> Result<&'static VisibleDevice, i32> {
     let device = devices()?.get(ordinal as usize).ok_or(INVALID_DEVICE)?;
     device.unit.gpu.failures.check(function).map(|()| device)
 }
@@ -51,7 +51,7 @@ export! {
             return Err(INVALID_VALUE);
         }
         let units = visibility::visible(machine())?.into_iter();
-        DEVICES.get_or_init(|| units.map(|unit| Device { unit, retained: 0.into() }).collect());
+        DEVICES.get_or_init(|| units.map(|unit| VisibleDevice { unit, retained: 0.into() }).collect());
         Ok(())
     }
 

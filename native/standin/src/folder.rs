@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use crate::machine::Machine;
+use crate::machine::DescribedMachine;
 
 static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| own_file().with_file_name(""));
 
@@ -42,13 +42,13 @@ fn own_file() -> PathBuf {
 
 /// The described machine. A description that cannot be read makes every call fail with 999.
 #[inline]
-pub(crate) fn machine() -> &'static Machine {
-    static MACHINE: LazyLock<Machine> = LazyLock::new(|| {
+pub(crate) fn machine() -> &'static DescribedMachine {
+    static MACHINE: LazyLock<DescribedMachine> = LazyLock::new(|| {
         let file = FOLDER.join("machine.txt");
         let text = fs::read_to_string(&file).map_err(|error| error.to_string());
         text.and_then(|text| text.parse()).unwrap_or_else(|error| {
             eprintln!("stand-in driver: {}: {error}", file.display());
-            Machine::failing_with(999)
+            DescribedMachine::failing_with(999)
         })
     });
     &MACHINE

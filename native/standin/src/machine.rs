@@ -30,17 +30,17 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 /// A described machine.
-pub struct Machine {
+pub struct DescribedMachine {
     pub(crate) release: String,
     pub(crate) level: i32,
     pub(crate) highest_attribute: i32,
-    pub(crate) gpus: Vec<Gpu>,
+    pub(crate) gpus: Vec<DescribedGpu>,
     failures: Failures,
     pub(crate) shows_all: bool,
     delays: Vec<(String, u64)>,
 }
 
-pub(crate) struct Gpu {
+pub(crate) struct DescribedGpu {
     /// The place in PCI order.
     pub(crate) index: usize,
     pub(crate) capability: (i32, i32),
@@ -75,7 +75,7 @@ impl Failures {
     }
 }
 
-impl Machine {
+impl DescribedMachine {
     fn empty() -> Self {
         Self {
             release: "580.178.04".to_owned(),
@@ -116,7 +116,7 @@ impl Machine {
             ("hang", _) => self.delays.push((value.to_owned(), u64::MAX)),
             ("delay", _) => self.delays.push(pair(value, ' ')?),
             ("shows", _) => self.shows_all = value == "all",
-            ("gpu", _) => self.gpus.push(Gpu::new(self.gpus.len(), pair(value, '.')?)),
+            ("gpu", _) => self.gpus.push(DescribedGpu::new(self.gpus.len(), pair(value, '.')?)),
             ("fail", None) => self.failures.0.push(pair(value, ' ')?),
             ("fail", Some(gpu)) => gpu.failures.0.push(pair(value, ' ')?),
             ("name", Some(gpu)) => value.clone_into(&mut gpu.name),
@@ -139,7 +139,7 @@ fn pair<A: FromStr, B: FromStr>(text: &str, separator: char) -> Option<(A, B)> {
     Some((first.parse().ok()?, second.parse().ok()?))
 }
 
-impl FromStr for Machine {
+impl FromStr for DescribedMachine {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -152,7 +152,7 @@ impl FromStr for Machine {
     }
 }
 
-impl Gpu {
+impl DescribedGpu {
     fn new(index: usize, (major, minor): (i32, i32)) -> Self {
         Self {
             index,
@@ -213,16 +213,16 @@ impl Gpu {
 /// A whole GPU, or one of its MIG instances.
 #[derive(Clone, Copy)]
 pub(crate) struct Unit {
-    pub(crate) gpu: &'static Gpu,
+    pub(crate) gpu: &'static DescribedGpu,
     pub(crate) instance: Option<u8>,
 }
 
 impl Unit {
-    pub(crate) fn whole(gpu: &'static Gpu) -> Self {
+    pub(crate) fn whole(gpu: &'static DescribedGpu) -> Self {
         Self { gpu, instance: None }
     }
 
-    pub(crate) fn instances(gpu: &'static Gpu) -> impl Iterator<Item = Self> {
+    pub(crate) fn instances(gpu: &'static DescribedGpu) -> impl Iterator<Item = Self> {
         (0..gpu.mig_instances.unwrap_or(0))
             .map(move |instance| Self { gpu, instance: Some(instance) })
     }

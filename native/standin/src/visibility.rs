@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::env;
 
 use crate::cu_result::{INVALID_DEVICE, NO_DEVICE};
-use crate::machine::{Machine, Unit};
+use crate::machine::{DescribedMachine, Unit};
 
 /// The visible devices by ordinal, or `cuInit`'s error.
-pub(crate) fn visible(machine: &'static Machine) -> Result<Vec<Unit>, i32> {
+pub(crate) fn visible(machine: &'static DescribedMachine) -> Result<Vec<Unit>, i32> {
     let mut gpus: Vec<Unit> = machine.gpus.iter().map(Unit::whole).collect();
     if machine.shows_all {
         return Ok(gpus

@@ -26,7 +26,7 @@ const OTHERS: [(&str, &str); 4] =
     [("0x2335", "9.0"), ("0x1eb8", "7.5"), RTX_5090, ("0x2332", "8.0")];
 
 #[derive(Debug)]
-struct Card {
+struct HostCard {
     model: (&'static str, &'static str),
     /// Whether the process has the card's node.
     is_granted: bool,
@@ -35,7 +35,7 @@ struct Card {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Fault {
+enum Breakage {
     OtherLibraryRelease,
     Stub,
     NoUvmNode,
@@ -46,21 +46,21 @@ enum Fault {
 
 #[derive(Debug)]
 struct Case {
-    cards: Vec<Card>,
+    cards: Vec<HostCard>,
     release: &'static str,
     is_open_module: bool,
     /// NVIDIA's runtime hides the other cards' files in `/proc`, and CDI does not.
     hides_other_cards: bool,
-    fault: Option<Fault>,
+    breakage: Option<Breakage>,
     visible: Option<String>,
 }
 
 /// Most of a host's cards are of its usual model.
-fn cards(usual: (&'static str, &'static str)) -> impl Strategy<Value = Vec<Card>> {
+fn cards(usual: (&'static str, &'static str)) -> impl Strategy<Value = Vec<HostCard>> {
     let model = prop_oneof![3 => Just(usual), 1 => select(&OTHERS)];
     let (usually, seldom) = (prop::bool::weighted(0.8), prop::bool::weighted(0.1));
     let card = (model, usually, seldom, weighted(0.1, 0..3u8)).prop_map(
-        |(model, is_granted, is_excluded, mig_instances)| Card {
+        |(model, is_granted, is_excluded, mig_instances)| HostCard {
             model,
             is_granted,
             is_excluded,
@@ -71,7 +71,7 @@ fn cards(usual: (&'static str, &'static str)) -> impl Strategy<Value = Vec<Card>
 }
 
 fn cases() -> impl Strategy<Value = Case> {
-    use Fault::*;
+    use Breakage::*;
     let entry = prop_oneof![
         4 => "[0-2]",
         3 => "GPU-51a70[0-2]00(-5151-5151-5151-515151515151)?",
@@ -84,13 +84,20 @@ fn cases() -> impl Strategy<Value = Case> {
         weighted(0.2, select(&[OtherLibraryRelease, Stub, NoUvmNode, NoControlNode, Fabric])),
         weighted(0.5, prop::collection::vec(entry, 1..3).prop_map(|entries| entries.join(","))),
     )
-        .prop_map(|(cards, release, (is_open_module, hides_other_cards), fault, visible)| {
-            Case { cards, release, is_open_module, hides_other_cards, fault, visible }
-        })
+        .prop_map(
+            |(cards, release, (is_open_module, hides_other_cards), breakage, visible)| Case {
+                cards,
+                release,
+                is_open_module,
+                hides_other_cards,
+                breakage,
+                visible,
+            },
+        )
 }
 
 impl Case {
-    fn shows(&self, card: &Card) -> bool {
+    fn shows(&self, card: &HostCard) -> bool {
         card.is_granted && !card.is_excluded && (self.is_open_module || card.model != RTX_5090)
     }
 
@@ -104,8 +111,8 @@ impl Case {
         let excluded = if self.cards.iter().any(|card| card.is_excluded) { "GPU-1" } else { "" };
         write(&format!("{PROC}/params"), &format!("ExcludedGpus: \"{excluded}\""));
         write("proc/devices", "Character devices:\n195 nvidia\n509 nvidia-uvm");
-        for (node, fault) in [("ctl", Fault::NoControlNode), ("-uvm", Fault::NoUvmNode)] {
-            if self.fault != Some(fault) {
+        for (node, breakage) in [("ctl", Breakage::NoControlNode), ("-uvm", Breakage::NoUvmNode)] {
+            if self.breakage != Some(breakage) {
                 write(&format!("dev/nvidia{node}"), "");
             }
         }
@@ -133,19 +140,19 @@ impl Case {
     fn install_driver(&self, root: &Path) {
         let folder = root.join("usr/lib");
         fs::create_dir_all(&folder).unwrap();
-        let is_other = self.fault == Some(Fault::OtherLibraryRelease);
+        let is_other = self.breakage == Some(Breakage::OtherLibraryRelease);
         let library = format!("libcuda.so.{}", if is_other { "580.95.05" } else { self.release });
         let standin = env::current_exe().unwrap().with_file_name("libgpufacts_standin.so");
         fs::hard_link(standin, folder.join(&library)).unwrap();
         std::os::unix::fs::symlink(library, folder.join("libcuda.so.1")).unwrap();
 
-        let mut lines = String::from(match self.fault {
+        let mut lines = String::from(match self.breakage {
             None => "",
-            Some(Fault::OtherLibraryRelease) => "fail cuInit 803\n",
-            Some(Fault::Stub) => "fail cu* 34\n",
-            Some(Fault::NoUvmNode) => "fail cuInit 999\n",
-            Some(Fault::NoControlNode) => "fail cuInit 100\n",
-            Some(Fault::Fabric) => "fail cuInit 802\n",
+            Some(Breakage::OtherLibraryRelease) => "fail cuInit 803\n",
+            Some(Breakage::Stub) => "fail cu* 34\n",
+            Some(Breakage::NoUvmNode) => "fail cuInit 999\n",
+            Some(Breakage::NoControlNode) => "fail cuInit 100\n",
+            Some(Breakage::Fabric) => "fail cuInit 802\n",
         });
         for card in self.cards.iter().filter(|card| self.shows(card)) {
             lines += &format!("gpu {}\n", card.model.1);
@@ -168,8 +175,8 @@ impl Case {
     fn has_unseen_cause_of(&self, failure: &str) -> bool {
         let has_empty_mig =
             self.cards.iter().any(|it| it.is_granted && it.mig_instances == Some(0));
-        (failure == "error 802" && self.fault == Some(Fault::Fabric))
-            || (failure == "error 100" && self.fault.is_none() && has_empty_mig)
+        (failure == "error 802" && self.breakage == Some(Breakage::Fabric))
+            || (failure == "error 100" && self.breakage.is_none() && has_empty_mig)
     }
 }
 

@@ -5,8 +5,8 @@ use std::cell::{Cell, OnceCell};
 use std::ffi::c_char;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::ledger::Key;
-use crate::table::Function;
+use crate::ledger::SiteKey;
+use crate::table::DriverFunction;
 use crate::{Site, Stream, java, sys};
 
 /// Longer kernel names are cut to this many bytes.
@@ -15,18 +15,22 @@ const LONGEST_SYMBOL: usize = 16 << 10;
 /// A driver call in progress on this thread. Its kernel's name and Java stack are read only if it
 /// breaks a rule.
 pub(crate) struct Call {
-    pub(crate) function: &'static Function,
+    pub(crate) function: &'static DriverFunction,
     pub(crate) stream: Stream,
     handle: u64,
     raw_symbol: *const c_char,
-    key: OnceCell<Key>,
+    key: OnceCell<SiteKey>,
 }
 
 impl Call {
     /// # Safety
     /// `raw_symbol` must be null or a C string, and the value must not leave the callback.
     #[inline]
-    pub(crate) unsafe fn new(function: &'static Function, handle: u64, raw_symbol: *const c_char) -> Self {
+    pub(crate) unsafe fn new(
+        function: &'static DriverFunction,
+        handle: u64,
+        raw_symbol: *const c_char,
+    ) -> Self {
         let stream = Stream::of(handle, function.per_thread);
         Self { function, stream, handle, raw_symbol, key: OnceCell::new() }
     }
@@ -41,8 +45,8 @@ impl Call {
         Some(symbol)
     }
 
-    pub(crate) fn key(&self) -> &Key {
-        self.key.get_or_init(|| Key {
+    pub(crate) fn key(&self) -> &SiteKey {
+        self.key.get_or_init(|| SiteKey {
             function: self.function.id,
             handle: self.handle,
             symbol: self.symbol(),

@@ -7,7 +7,7 @@ use std::ffi::c_void;
 use std::panic::{self, AssertUnwindSafe};
 
 use crate::call::Call;
-use crate::table::{self, Function, Place};
+use crate::table::{self, DriverFunction, StreamPlace};
 use crate::{drain, guards, sys};
 
 // This has no destructor, so it still works while a thread or the process ends.
@@ -64,7 +64,7 @@ unsafe fn dispatch(domain: u32, id: u32, data: *const c_void) {
 
 /// Hands each stream of a call to the guards. `None` if the call cannot be read.
 #[inline]
-unsafe fn check(function: &'static Function, data: *const sys::CallbackData) -> Option<()> {
+unsafe fn check(function: &'static DriverFunction, data: *const sys::CallbackData) -> Option<()> {
     // SAFETY: the table's offsets come from CUPTI's headers, and tests hold them to those. A pointer
     // among the parameters is null or one that the driver is about to read too.
     unsafe {
@@ -78,19 +78,19 @@ unsafe fn check(function: &'static Function, data: *const sys::CallbackData) -> 
         let parameters = data.parameters;
         // A null struct makes the driver refuse the call, so there is no stream to check.
         match function.place {
-            Place::Implicit => submit(0),
-            Place::Argument(stream) => submit(field(parameters, stream)?),
-            Place::Config { pointer, stream } => {
+            StreamPlace::Implicit => submit(0),
+            StreamPlace::Argument(stream) => submit(field(parameters, stream)?),
+            StreamPlace::Config { pointer, stream } => {
                 field(field(parameters, pointer)?, stream).into_iter().for_each(submit);
             }
-            Place::Upload { pointer, stream, flags } => {
+            StreamPlace::Upload { pointer, stream, flags } => {
                 let options = field(parameters, pointer)?;
                 let flags: u64 = field(options, flags).unwrap_or(0);
                 if flags & sys::GRAPH_INSTANTIATE_FLAG_UPLOAD != 0 {
                     submit(field(options, stream)?);
                 }
             }
-            Place::List { pointer, stream, length, stride } => {
+            StreamPlace::List { pointer, stream, length, stride } => {
                 let items = field(parameters, pointer)?;
                 let indices = 0..field::<u32>(parameters, length)? as usize;
                 indices.map_while(|index| field(items, index * stride + stream)).for_each(submit);

@@ -6,7 +6,7 @@ use std::ffi::{CStr, CString, c_int};
 use std::path::Path;
 use std::{fmt, ptr};
 
-use crate::sys::{self, Library};
+use crate::sys::{self, SharedLibrary};
 use crate::{callback, drain, table};
 
 /// Why the guard cannot watch.
@@ -53,7 +53,7 @@ impl std::error::Error for Error {}
 /// A subscription. Dropping it does not end it, because the caller of [`Subscription::end`] must
 /// first check that CUPTI still knows the handle.
 pub(crate) struct Subscription {
-    handle: sys::Handle,
+    handle: sys::SubscriberHandle,
     unsubscribe: sys::Unsubscribe,
     driver_version: sys::DriverGetVersion,
     /// The functions in the table that the driver has and this CUPTI cannot report.
@@ -64,8 +64,9 @@ impl Subscription {
     /// Subscribes to the CUPTI that the process has already loaded, as PyTorch loads one, or else
     /// to the one at `path`. Two copies would compete for the driver.
     pub(crate) fn start(path: &Path) -> Result<Self, Error> {
-        let driver = Library::open(c"libcuda.so.1").map_err(Error::Load)?;
-        let loaded = [c"libcupti.so.13", c"libcupti.so.12"].into_iter().find_map(Library::loaded);
+        let driver = SharedLibrary::open(c"libcuda.so.1").map_err(Error::Load)?;
+        let loaded =
+            [c"libcupti.so.13", c"libcupti.so.12"].into_iter().find_map(SharedLibrary::loaded);
         let cupti = loaded.map_or_else(|| open(path), Ok)?;
         // SAFETY: the types follow the headers.
         let (enable, unsubscribe, driver_version) = unsafe {
@@ -121,20 +122,20 @@ impl Subscription {
     }
 }
 
-fn open(path: &Path) -> Result<Library, Error> {
+fn open(path: &Path) -> Result<SharedLibrary, Error> {
     let name = CString::new(path.as_os_str().as_encoded_bytes());
-    Library::open(&name.map_err(|error| Error::Load(error.to_string()))?).map_err(Error::Load)
+    SharedLibrary::open(&name.map_err(|error| Error::Load(error.to_string()))?).map_err(Error::Load)
 }
 
 /// # Safety
-/// As for [`Library::function`].
-unsafe fn require<F: Copy>(library: Library, name: &CStr) -> Result<F, Error> {
+/// As for [`SharedLibrary::function`].
+unsafe fn require<F: Copy>(library: SharedLibrary, name: &CStr) -> Result<F, Error> {
     // SAFETY: the caller vouches for the type.
     unsafe { library.function(name) }
         .ok_or_else(|| Error::Load(format!("there is no function {}", name.to_string_lossy())))
 }
 
-fn subscribe(cupti: Library) -> Result<sys::Handle, Error> {
+fn subscribe(cupti: SharedLibrary) -> Result<sys::SubscriberHandle, Error> {
     let (mut handle, mut other) = (0, [0u8; 128]);
     let mut parameters = sys::SubscriberParams {
         size: size_of::<sys::SubscriberParams>(),
@@ -163,7 +164,7 @@ fn subscribe(cupti: Library) -> Result<sys::Handle, Error> {
     }
 }
 
-fn refused(cupti: Library, function: &'static str, code: c_int) -> Error {
+fn refused(cupti: SharedLibrary, function: &'static str, code: c_int) -> Error {
     let mut name = ptr::null();
     // SAFETY: the type follows the header. The pointer stays null, or is set to a constant.
     let name = unsafe {

@@ -4,7 +4,7 @@ use crate::Stream;
 
 /// One line of a Java stack.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Frame {
+pub struct JavaFrame {
     /// The class's binary name, with dots.
     pub class: String,
     /// The method's name.
@@ -29,7 +29,7 @@ pub struct Site {
     /// The thread's name in Java, or else in the system.
     pub thread: String,
     /// The innermost frames, or none if the thread is not Java's.
-    pub stack: Vec<Frame>,
+    pub stack: Vec<JavaFrame>,
     /// The number of calls.
     pub count: u64,
 }

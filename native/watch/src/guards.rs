@@ -8,16 +8,16 @@ use crate::ledger::Ledger;
 use crate::{Rules, drain};
 
 /// The open guards. This lock is never held across a call into CUPTI or the JVM.
-static OPEN: RwLock<Vec<Arc<Guard>>> = RwLock::new(Vec::new());
+static OPEN: RwLock<Vec<Arc<OpenGuard>>> = RwLock::new(Vec::new());
 
-pub(crate) struct Guard {
+pub(crate) struct OpenGuard {
     rules: Rules,
     only_thread: Option<u64>,
     saw_calls: AtomicBool,
     ledger: Mutex<Ledger>,
 }
 
-impl Guard {
+impl OpenGuard {
     /// Makes a guard, which sees every call until it is [removed](Self::remove).
     pub(crate) fn add(rules: Rules, ledger: Ledger) -> Arc<Self> {
         let only_thread = rules.calling_thread_only.then(thread_number);

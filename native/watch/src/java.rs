@@ -9,8 +9,8 @@ use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
 
-use crate::Frame;
-use crate::sys::Library;
+use crate::JavaFrame;
+use crate::sys::SharedLibrary;
 
 const MOST_FRAMES: usize = 64;
 
@@ -32,7 +32,7 @@ const GET_LINE_NUMBER_TABLE: usize = 69;
 const GET_STACK_TRACE: usize = 103;
 const ADD_CAPABILITIES: usize = 141;
 
-type Object = *mut c_void;
+type Reference = *mut c_void;
 type Text = *mut c_char;
 
 /// A `JavaVM`, `JNIEnv` or `jvmtiEnv`: a pointer to a pointer to a table of functions.
@@ -48,8 +48,8 @@ unsafe impl Sync for Interface {}
 /// Calls a function of an [`Interface`], and tells whether it succeeded. Needs an `unsafe` block.
 macro_rules! call {
     ($interface:expr, $index:ident($($argument:expr => $type:ty),*)) => {{
-        type Function = unsafe extern "system" fn(Interface, $($type),*) -> i32;
-        let function = (*$interface.0).add($index).cast::<Function>().read();
+        type Signature = unsafe extern "system" fn(Interface, $($type),*) -> i32;
+        let function = (*$interface.0).add($index).cast::<Signature>().read();
         function($interface, $($argument),*) == 0
     }};
 }
@@ -73,8 +73,8 @@ struct ThreadInfo {
     name: Text,
     priority: i32,
     is_daemon: u8,
-    group: Object,
-    class_loader: Object,
+    group: Reference,
+    class_loader: Reference,
 }
 
 static VM: OnceLock<Interface> = OnceLock::new();
@@ -85,7 +85,7 @@ pub(crate) fn find_vm() {
     let (mut vm, mut count) = (Interface(null()), 0);
     // SAFETY: the type follows jni.h, and the buffer holds the one JVM that is asked for.
     let found = unsafe {
-        Library::loaded(c"libjvm.so")
+        SharedLibrary::loaded(c"libjvm.so")
             .and_then(|jvm| jvm.function::<GetCreated>(c"JNI_GetCreatedJavaVMs"))
             .is_some_and(|list| list(&mut vm, 1, &mut count) == 0)
     };
@@ -127,7 +127,7 @@ impl Thread {
         // SAFETY: a null thread is the calling one, and the limit is the buffer's length.
         let filled = unsafe {
             call!(self.jvmti, GET_STACK_TRACE(
-                null_mut() => Object, 0 => i32, MOST_FRAMES as i32 => i32,
+                null_mut() => Reference, 0 => i32, MOST_FRAMES as i32 => i32,
                 frames.as_mut_ptr() => *mut Position, &mut count => *mut i32
             ))
         };
@@ -138,7 +138,7 @@ impl Thread {
         // SAFETY: zeros are valid in every field. After a success, the name and references are ours.
         unsafe {
             let mut info: ThreadInfo = std::mem::zeroed();
-            call!(self.jvmti, GET_THREAD_INFO(null_mut() => Object, &mut info => *mut ThreadInfo))
+            call!(self.jvmti, GET_THREAD_INFO(null_mut() => Reference, &mut info => *mut ThreadInfo))
                 .then_some(())?;
             self.release(info.group);
             self.release(info.class_loader);
@@ -150,21 +150,21 @@ impl Thread {
     ///
     /// # Safety
     /// The position must be on this thread's stack now, which keeps its class loaded.
-    pub(crate) unsafe fn describe(&self, position: Position) -> Option<Frame> {
+    pub(crate) unsafe fn describe(&self, position: Position) -> Option<JavaFrame> {
         let Position { method: id, .. } = position;
         let (mut class, none) = (null_mut(), null_mut::<Text>());
         let [mut signature, mut method, mut file]: [Text; 3] = [null_mut(); 3];
         // SAFETY: the types follow jvmti.h. A call that fails leaves its pointer null.
         let (signature, method, file) = unsafe {
-            call!(self.jvmti, GET_METHOD_DECLARING_CLASS(id => usize, &mut class => *mut Object))
+            call!(self.jvmti, GET_METHOD_DECLARING_CLASS(id => usize, &mut class => *mut Reference))
                 .then_some(())?;
             _ = call!(self.jvmti, GET_CLASS_SIGNATURE(
-                class => Object, &mut signature => *mut Text, none => *mut Text
+                class => Reference, &mut signature => *mut Text, none => *mut Text
             ));
             _ = call!(self.jvmti, GET_METHOD_NAME(
                 id => usize, &mut method => *mut Text, none => *mut Text, none => *mut Text
             ));
-            _ = call!(self.jvmti, GET_SOURCE_FILE_NAME(class => Object, &mut file => *mut Text));
+            _ = call!(self.jvmti, GET_SOURCE_FILE_NAME(class => Reference, &mut file => *mut Text));
             self.release(class);
             (self.take(signature), self.take(method), self.take(file))
         };
@@ -173,7 +173,7 @@ impl Thread {
         let class = signature.strip_prefix('L')?.strip_suffix(';')?.replace('/', ".");
         // SAFETY: the caller vouches for the position.
         let line = if position.location < 0 { -2 } else { unsafe { self.line(position) } };
-        Some(Frame { class, method: method?, file, line })
+        Some(JavaFrame { class, method: method?, file, line })
     }
 
     unsafe fn line(&self, position: Position) -> i32 {
@@ -205,8 +205,8 @@ impl Thread {
         })
     }
 
-    unsafe fn release(&self, reference: Object) {
-        type Delete = unsafe extern "system" fn(Interface, Object);
+    unsafe fn release(&self, reference: Reference) {
+        type Delete = unsafe extern "system" fn(Interface, Reference);
         // SAFETY: the caller vouches for the reference. JNI allows null, and a pending exception.
         unsafe { (*self.jni.0).add(DELETE_LOCAL_REF).cast::<Delete>().read()(self.jni, reference) }
     }

@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Findings, Frame, Site, Stream};
+use crate::{Findings, JavaFrame, Site, Stream};
 
 /// The extension that a journal takes after an error, since a full disk still allows a rename.
 const ABANDONED: &str = "abandoned";
@@ -133,7 +133,7 @@ fn parse(text: &str, findings: &mut Findings) -> Option<()> {
             "frame" => {
                 let (class, method) = (next()?.to_owned(), next()?.to_owned());
                 let (file, line) = (optional(next()?), next()?.parse().ok()?);
-                findings.sites.last_mut()?.stack.push(Frame { class, method, file, line });
+                findings.sites.last_mut()?.stack.push(JavaFrame { class, method, file, line });
             }
             _ => return None,
         }
@@ -155,7 +155,7 @@ mod tests {
             line: i32,
         ) -> Site {
             let [function, symbol, thread, class] = names;
-            let frame = Frame { class, method: "site".to_owned(), file: None, line };
+            let frame = JavaFrame { class, method: "site".to_owned(), file: None, line };
             let stream = Stream::of(handle, per_thread);
             Site { function, handle, stream, symbol: Some(symbol), thread, stack: vec![frame], count }
         }

@@ -12,7 +12,7 @@ pub const MOST_SITES: usize = 1000;
 /// Identifies a call site. One is made for every violation, so it holds the stack as raw positions,
 /// and the slow lookup of their names is left for a new site.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Key {
+pub(crate) struct SiteKey {
     pub(crate) function: u32,
     pub(crate) handle: u64,
     pub(crate) symbol: Option<String>,
@@ -22,7 +22,7 @@ pub(crate) struct Key {
 
 #[derive(Default)]
 pub(crate) struct Ledger {
-    index: HashMap<Key, usize>,
+    index: HashMap<SiteKey, usize>,
     findings: Findings,
     /// Repeats each change on disk, for a reader in another process.
     journal: Option<Journal>,
@@ -39,7 +39,7 @@ impl Ledger {
 
     /// Counts a violation at a known site, or as dropped if the ledger is full. Otherwise it
     /// returns false and counts nothing, and the caller must [add](Self::add) the site.
-    pub(crate) fn count(&mut self, key: &Key) -> bool {
+    pub(crate) fn count(&mut self, key: &SiteKey) -> bool {
         if let Some(&index) = self.index.get(key) {
             let count = &mut self.findings.sites[index].count;
             *count += 1;
@@ -55,7 +55,7 @@ impl Ledger {
         true
     }
 
-    pub(crate) fn add(&mut self, key: &Key, site: Site) {
+    pub(crate) fn add(&mut self, key: &SiteKey, site: Site) {
         // The ledger may have filled while the site was being described.
         if !self.count(key) {
             self.copy(|journal| journal.add_site(&site));

@@ -23,7 +23,7 @@ mod table;
 mod watch;
 
 pub use cupti::Error;
-pub use findings::{Findings, Frame, Site};
+pub use findings::{Findings, JavaFrame, Site};
 pub use ledger::MOST_SITES;
 pub use names::Pattern;
 pub use rules::{Mode, Rules, Stream};

@@ -39,13 +39,18 @@ pub(crate) struct SubscriberParams {
     pub(crate) old_name_size: usize,
 }
 
-pub(crate) type Handle = usize;
+pub(crate) type SubscriberHandle = usize;
 pub(crate) type Callback = unsafe extern "C" fn(*mut c_void, u32, u32, *const c_void);
-pub(crate) type Subscribe = unsafe extern "C" fn(*mut Handle, Callback, *mut c_void) -> c_int;
-pub(crate) type SubscribeV2 =
-    unsafe extern "C" fn(*mut Handle, Callback, *mut c_void, *mut SubscriberParams) -> c_int;
-pub(crate) type Unsubscribe = unsafe extern "C" fn(Handle) -> c_int;
-pub(crate) type EnableCallback = unsafe extern "C" fn(u32, Handle, u32, u32) -> c_int;
+pub(crate) type Subscribe =
+    unsafe extern "C" fn(*mut SubscriberHandle, Callback, *mut c_void) -> c_int;
+pub(crate) type SubscribeV2 = unsafe extern "C" fn(
+    *mut SubscriberHandle,
+    Callback,
+    *mut c_void,
+    *mut SubscriberParams,
+) -> c_int;
+pub(crate) type Unsubscribe = unsafe extern "C" fn(SubscriberHandle) -> c_int;
+pub(crate) type EnableCallback = unsafe extern "C" fn(u32, SubscriberHandle, u32, u32) -> c_int;
 pub(crate) type GetResultString = unsafe extern "C" fn(c_int, *mut *const c_char) -> c_int;
 pub(crate) type DriverGetVersion = unsafe extern "C" fn(*mut c_int) -> c_int;
 
@@ -85,9 +90,9 @@ unsafe extern "C" {
 
 /// A shared library that is never closed: the driver keeps pointers into CUPTI.
 #[derive(Clone, Copy)]
-pub(crate) struct Library(NonNull<c_void>);
+pub(crate) struct SharedLibrary(NonNull<c_void>);
 
-impl Library {
+impl SharedLibrary {
     /// Loads a library. The error is the loader's own message.
     pub(crate) fn open(name: &CStr) -> Result<Self, String> {
         // SAFETY: this runs the initialisers of a library that the user or the system chose. After a

@@ -6,7 +6,7 @@ const TEXT: &str = include_str!("../data/functions.txt");
 
 /// A stream's place in CUPTI's struct of a call's parameters. All numbers are bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Place {
+pub(crate) enum StreamPlace {
     /// The function takes no stream, and uses the default one.
     Implicit,
     Argument(usize),
@@ -31,10 +31,10 @@ pub(crate) enum Place {
 }
 
 #[derive(Debug)]
-pub(crate) struct Function {
+pub(crate) struct DriverFunction {
     pub(crate) id: u32,
     pub(crate) name: &'static str,
-    pub(crate) place: Place,
+    pub(crate) place: StreamPlace,
     /// Whether the function launches a kernel. For any other, CUPTI's `symbolName` may be a wild
     /// pointer.
     pub(crate) launches_kernel: bool,
@@ -42,7 +42,7 @@ pub(crate) struct Function {
     pub(crate) per_thread: bool,
 }
 
-static BY_ID: LazyLock<Vec<Option<Function>>> = LazyLock::new(|| {
+static BY_ID: LazyLock<Vec<Option<DriverFunction>>> = LazyLock::new(|| {
     let mut table = Vec::new();
     for function in TEXT.lines().filter_map(parse) {
         let id = function.id as usize;
@@ -52,31 +52,31 @@ static BY_ID: LazyLock<Vec<Option<Function>>> = LazyLock::new(|| {
     table
 });
 
-fn parse(line: &'static str) -> Option<Function> {
+fn parse(line: &'static str) -> Option<DriverFunction> {
     let mut words = line.split_whitespace();
     let (id, name) = (words.next()?.parse().ok()?, words.next()?);
     let (launches_kernel, place) = (words.next()? == "kernel", words.next()?);
     let offsets: Vec<usize> = words.map(|word| word.parse().ok()).collect::<Option<_>>()?;
     let place = match (place, offsets.as_slice()) {
-        ("implicit", []) => Place::Implicit,
-        ("argument", &[stream]) => Place::Argument(stream),
-        ("config", &[pointer, stream]) => Place::Config { pointer, stream },
-        ("upload", &[pointer, stream, flags]) => Place::Upload { pointer, stream, flags },
+        ("implicit", []) => StreamPlace::Implicit,
+        ("argument", &[stream]) => StreamPlace::Argument(stream),
+        ("config", &[pointer, stream]) => StreamPlace::Config { pointer, stream },
+        ("upload", &[pointer, stream, flags]) => StreamPlace::Upload { pointer, stream, flags },
         ("list", &[pointer, stream, length, stride]) => {
-            Place::List { pointer, stream, length, stride }
+            StreamPlace::List { pointer, stream, length, stride }
         }
         _ => return None,
     };
     let per_thread = name.ends_with("_ptsz") || name.ends_with("_ptds");
-    Some(Function { id, name, place, launches_kernel, per_thread })
+    Some(DriverFunction { id, name, place, launches_kernel, per_thread })
 }
 
 #[inline]
-pub(crate) fn get(id: u32) -> Option<&'static Function> {
+pub(crate) fn get(id: u32) -> Option<&'static DriverFunction> {
     BY_ID.get(id as usize)?.as_ref()
 }
 
-pub(crate) fn all() -> impl Iterator<Item = &'static Function> {
+pub(crate) fn all() -> impl Iterator<Item = &'static DriverFunction> {
     BY_ID.iter().flatten()
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::cupti::Subscription;
-use crate::guards::{self, Guard};
+use crate::guards::{self, OpenGuard};
 use crate::ledger::Ledger;
 use crate::{Error, Findings, Rules, java};
 
@@ -17,13 +17,15 @@ static SUBSCRIPTION: Mutex<Option<Subscription>> = Mutex::new(None);
 fn verified() -> MutexGuard<'static, Option<Subscription>> {
     let mut subscription = SUBSCRIPTION.lock().unwrap_or_else(PoisonError::into_inner);
     if subscription.take_if(|subscription| !subscription.is_alive()).is_some() {
-        guards::fail_all("CUPTI stopped reporting calls, as it does once a profiler calls cuptiFinalize");
+        guards::fail_all(
+            "CUPTI stopped reporting calls, as it does once a profiler calls cuptiFinalize",
+        );
     }
     subscription
 }
 
 /// An open guard. Dropping it closes it, and the last to close frees CUPTI.
-pub struct Watch(Arc<Guard>);
+pub struct Watch(Arc<OpenGuard>);
 
 impl Watch {
     /// Starts watching, with the CUPTI at `cupti` unless the process has one already. The driver must
@@ -52,7 +54,7 @@ impl Watch {
         let subscription = slot.take().map_or_else(subscribe, Ok);
         let subscription = subscription.inspect_err(|error| ledger.fail(&error.to_string()))?;
         ledger.note_unwatched(&slot.insert(subscription).unwatched);
-        Ok(Self(Guard::add(rules, ledger)))
+        Ok(Self(OpenGuard::add(rules, ledger)))
     }
 
     /// Tests the subscription for the last time, and notes a failure if it has lapsed.
@@ -87,7 +89,7 @@ mod tests {
     #[test]
     fn panic_in_the_callback_is_contained_and_spoils_the_run() {
         let rules = Rules { mode: Mode::ForbidLegacy, calling_thread_only: false, allowed: vec![] };
-        let watch = Watch(Guard::add(rules, Ledger::default()));
+        let watch = Watch(OpenGuard::add(rules, Ledger::default()));
         callback::contain(|| {
             let _poisoned = watch.0.ledger();
             panic!("on purpose");
