@@ -1,4 +1,5 @@
 import ai.gpufacts.gradle.CargoBuild
+import ai.gpufacts.gradle.CargoTest
 import ai.gpufacts.gradle.CrossTools
 import ai.gpufacts.gradle.NativeFiles
 import ai.gpufacts.gradle.ReleaseBuild
@@ -38,7 +39,7 @@ val checks = listOf(
     cargo("checkFormat", "fmt", "--all", "--check"),
     cargo("checkFuzzFormat", "fmt", fuzzManifest, "--check"),
     cargo("clippy", "clippy", "--locked", "--workspace", "--all-targets", "--", "-D", "warnings"),
-    cargo("test", "test", "--locked", "--workspace"),
+    tasks.register<CargoTest>("test"),
 )
 
 val checkOtherPlatforms = tasks.register<Exec>("checkOtherPlatforms") {

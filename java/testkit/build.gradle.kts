@@ -1,4 +1,5 @@
 import ai.gpufacts.gradle.NativeFiles
+import ai.gpufacts.gradle.ReleaseChecks
 
 plugins { id("gpufacts.published") }
 
@@ -21,9 +22,11 @@ tasks.jar {
     manifest.attributes("Automatic-Module-Name" to "ai.gpufacts.testkit")
 }
 
-tasks.test {
+ReleaseChecks.register(project, "releaseTest")
+
+tasks.withType<Test>().configureEach {
     // The tests run against the jar, as users do.
-    classpath = files(tasks.jar) + (classpath - sourceSets.main.get().output)
+    classpath = files(tasks.jar) + (sourceSets.test.get().runtimeClasspath - sourceSets.main.get().output)
     // Static inner classes hold tests that fail on purpose, which the real tests run.
     exclude("**/*$*")
 }

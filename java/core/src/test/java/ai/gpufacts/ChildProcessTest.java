@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.gpufacts.support.Compilers;
 import ai.gpufacts.support.Machine;
+import ai.gpufacts.support.NeedsExtra;
 import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.ReleaseCheck;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** OpenCL, Vulkan and the CUDA runtime crash or hang, each in its child process. */
+@NeedsExtra
 class ChildProcessTest {
   private static Path library;
 
@@ -36,14 +38,15 @@ class ChildProcessTest {
       library = Compilers.program("java/core/src/test/c/faulty_library.c", "-shared", "-fPIC");
     }
     Path folder = Places.newFolder();
+    Machine machine = Machine.simulated("gpu 9.0").withPlainEnvironment().searchFirst(folder);
+    // These skip the test without the loaders, so they come before anything that is checked later.
+    Loaders.opencl(machine, library);
+    Loaders.vulkan(machine, Loaders.manifestOf(library));
     Files.copy(library, folder.resolve("libcudart.so.12"));
     pids = Files.createFile(folder.resolve("pids"));
     temporary = Places.newFolder();
-    Machine machine = Machine.simulated("gpu 9.0").withPlainEnvironment().searchFirst(folder);
     machine.env("FAULT", fault).env("PID_FILE", pids).env("TMPDIR", temporary);
-    machine.jvmOption("-Djava.io.tmpdir=" + temporary);
-    Loaders.opencl(machine, library);
-    return Loaders.vulkan(machine, Loaders.manifestOf(library));
+    return machine.jvmOption("-Djava.io.tmpdir=" + temporary);
   }
 
   private static boolean isRunning(String pid) {

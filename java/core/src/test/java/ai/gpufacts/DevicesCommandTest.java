@@ -3,6 +3,7 @@ package ai.gpufacts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.gpufacts.support.Machine;
+import ai.gpufacts.support.NeedsExtra;
 import ai.gpufacts.support.StandIn;
 import com.google.gson.JsonObject;
 import java.util.stream.Stream;
@@ -68,6 +69,7 @@ class DevicesCommandTest {
   }
 
   @Test
+  @NeedsExtra
   void softwareDevicesAreLabelledAndHaveNoStatus() throws Exception {
     assertThat(Loaders.withSoftware(Machine.simulated()).binary().succeeded().out)
         .containsPattern("(?m)^opencl:0 .*\\[software] .* OpenCL \\d")

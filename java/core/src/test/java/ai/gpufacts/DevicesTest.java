@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import ai.gpufacts.support.DeviceTools;
 import ai.gpufacts.support.Footprint;
 import ai.gpufacts.support.Machine;
+import ai.gpufacts.support.NeedsExtra;
 import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Race;
 import ai.gpufacts.support.RawCuda;
@@ -35,6 +36,7 @@ class DevicesTest {
   }
 
   @Test
+  @NeedsExtra
   void poclAgreesWithClinfo() throws Exception {
     assertThat(DeviceTools.agreeWithClinfo(Loaders.withSoftware(Machine.host())))
         .extracting(device -> device.get("driverName").getAsString())
@@ -42,6 +44,7 @@ class DevicesTest {
   }
 
   @Test
+  @NeedsExtra
   void lavapipeAgreesWithVulkaninfo() throws Exception {
     assertThat(DeviceTools.agreeWithVulkaninfo(Loaders.withSoftware(Machine.host())))
         .extracting(device -> device.get("driverName").getAsString())
@@ -49,6 +52,7 @@ class DevicesTest {
   }
 
   @Test
+  @NeedsExtra
   void javaHasEveryAttributeOfTheJsonUnderTheSameName() throws Exception {
     Machine machine = allThree();
     String json = machine.binary("--json").succeeded().out;
@@ -101,6 +105,7 @@ class DevicesTest {
   }
 
   @Test
+  @NeedsExtra
   void openclAndVulkanAreNeverLoadedIntoTheJvm() throws Exception {
     allThree()
         .run(
@@ -124,6 +129,7 @@ class DevicesTest {
   }
 
   @Test
+  @NeedsExtra
   void jvmKeepsItsSignalHandlersThroughPocl() throws Exception {
     Outcome outcome =
         Loaders.withSoftware(Machine.host())
@@ -139,6 +145,7 @@ class DevicesTest {
   }
 
   @Test
+  @NeedsExtra
   void listingIsAnImmutableValueThatTravels() throws Exception {
     allThree()
         .run(

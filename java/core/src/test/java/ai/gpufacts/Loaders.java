@@ -21,7 +21,7 @@ final class Loaders {
   /** The name of PoCL's library. */
   static String pocl() throws IOException {
     Path file = Paths.get("/etc/OpenCL/vendors/pocl.icd");
-    Needs.that(Files.exists(file), "PoCL (pocl-opencl-icd)");
+    Needs.extra(Files.exists(file), "PoCL (pocl-opencl-icd)");
     return Files.readAllLines(file).get(0);
   }
 
@@ -33,7 +33,7 @@ final class Loaders {
           files
               .filter(file -> file.toString().matches(".*/" + driver + "_icd(?!.i686).*"))
               .findAny();
-      Needs.that(manifest.isPresent(), "Mesa's Vulkan drivers (mesa-vulkan-drivers)");
+      Needs.extra(manifest.isPresent(), "Mesa's Vulkan drivers (mesa-vulkan-drivers)");
       return manifest.get();
     }
   }

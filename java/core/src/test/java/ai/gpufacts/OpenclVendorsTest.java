@@ -13,6 +13,7 @@ import static ai.gpufacts.OpenclDriver.VENDOR_ID;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.gpufacts.support.Machine;
+import ai.gpufacts.support.NeedsExtra;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -21,6 +22,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** What vendors' drivers answer, played through the real loader. */
+@NeedsExtra
 class OpenclVendorsTest {
   @Test
   void nvidiasEntryIsGroupedWithCudasByUuid() throws Exception {

@@ -7,6 +7,7 @@ import ai.gpufacts.support.DeadMount;
 import ai.gpufacts.support.FileTree;
 import ai.gpufacts.support.GpuFiles;
 import ai.gpufacts.support.Machine;
+import ai.gpufacts.support.NeedsExtra;
 import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.Replay;
@@ -29,6 +30,7 @@ class ReportTest {
   }
 
   @Test
+  @NeedsExtra
   void eachCommandGivesFromTheFileWhatItGaveOnTheMachine() throws Exception {
     Machine machine =
         Loaders.withSoftware(Machine.simulated("gpu 7.5", "gpu 9.0").withPlainEnvironment());

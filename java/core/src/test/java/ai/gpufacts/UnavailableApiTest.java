@@ -13,6 +13,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import ai.gpufacts.UnavailableApi.Cause;
 import ai.gpufacts.support.Compilers;
 import ai.gpufacts.support.Machine;
+import ai.gpufacts.support.NeedsExtra;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.StandIn;
 import java.io.IOException;
@@ -22,6 +23,7 @@ import java.nio.file.Paths;
 import org.junit.jupiter.api.Test;
 
 /** Each API fails alone, and says how. */
+@NeedsExtra
 class UnavailableApiTest {
   private static Machine working() throws IOException {
     return Loaders.withSoftware(Machine.simulated("gpu 9.0"));

@@ -10,6 +10,7 @@ import org.gradle.api.artifacts.dsl.DependencyHandler;
 import org.gradle.api.tasks.compile.JavaCompile;
 import org.gradle.api.tasks.testing.Test;
 import org.gradle.api.tasks.testing.logging.TestExceptionFormat;
+import org.gradle.api.tasks.testing.logging.TestLogging;
 
 /** What every Java project shares: Java 8 bytecode, strict compilation, and JUnit. */
 public final class JavaConventions implements Plugin<Project> {
@@ -50,8 +51,9 @@ public final class JavaConventions implements Plugin<Project> {
     NativeFiles.giveTo(task, task);
     task.getInputs()
         .property("ci", task.getProject().getProviders().environmentVariable("CI").orElse(""));
-    task.getTestLogging().events("failed", "skipped");
-    task.getTestLogging().setExceptionFormat(TestExceptionFormat.FULL);
-    task.addTestListener(new TestTotals());
+    for (TestLogging level : List.of(task.getTestLogging(), task.getTestLogging().getQuiet())) {
+      level.events("failed");
+      level.setExceptionFormat(TestExceptionFormat.FULL);
+    }
   }
 }

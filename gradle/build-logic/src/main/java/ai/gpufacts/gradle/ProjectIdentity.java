@@ -2,15 +2,20 @@ package ai.gpufacts.gradle;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.inject.Inject;
 import org.gradle.api.GradleException;
 import org.gradle.api.Plugin;
 import org.gradle.api.Project;
 import org.gradle.api.file.RegularFile;
+import org.gradle.build.event.BuildEventsListenerRegistry;
 
 /** What every project has: the group, the version from Cargo.toml, and the two levels of checks. */
-public final class ProjectIdentity implements Plugin<Project> {
+public abstract class ProjectIdentity implements Plugin<Project> {
   private static final Pattern SEMANTIC_VERSION =
       Pattern.compile("(?m)^version = \"(\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]+)?)\"");
+
+  @Inject
+  protected abstract BuildEventsListenerRegistry getEvents();
 
   @Override
   public void apply(Project project) {
@@ -19,6 +24,9 @@ public final class ProjectIdentity implements Plugin<Project> {
         .getTasks()
         .register(
             "verify", task -> task.setDescription("Runs the checks that only a release needs."));
+    if (project == project.getRootProject()) {
+      getEvents().onTaskCompletion(TestTotals.of(project));
+    }
     RegularFile manifest = project.getLayout().getSettingsDirectory().file("Cargo.toml");
     String text = project.getProviders().fileContents(manifest).getAsText().get();
     Matcher version = SEMANTIC_VERSION.matcher(text);

@@ -11,12 +11,15 @@ public final class ReleaseChecks {
   /** The JUnit tag behind that annotation. */
   static final String TAG = "release";
 
+  /** The tag behind {@code @NeedsExtra}, whose tests {@code check} may have skipped. */
+  private static final String EXTRA_TAG = "extra";
+
   private ReleaseChecks() {}
 
   /** Adds a task that runs the project's release checks, as part of {@code verify}. */
   public static TaskProvider<Test> register(Project project, String name) {
     TaskProvider<Test> task = registerForAllTests(project, name);
-    task.configure(test -> test.useJUnitPlatform(junit -> junit.includeTags(TAG)));
+    task.configure(test -> test.useJUnitPlatform(junit -> junit.includeTags(TAG, EXTRA_TAG)));
     return task;
   }
 

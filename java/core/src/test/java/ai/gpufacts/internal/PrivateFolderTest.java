@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.gpufacts.support.Command;
 import ai.gpufacts.support.Needs;
+import ai.gpufacts.support.NeedsExtra;
 import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Places;
 import java.io.File;
@@ -47,12 +48,13 @@ class PrivateFolderTest {
   private Command javaAfter(String script) throws Exception {
     Path unshare = Needs.program("unshare");
     Outcome trial = new Command(unshare, "-Urm", "mount", "-t", "tmpfs", "none", temp).run();
-    Needs.that(trial.status == 0, "mounts in a user namespace: " + trial.err);
+    Needs.extra(trial.status == 0, "mounts in a user namespace: " + trial.err);
     return new Command(unshare, "-Urm", "sh", "-ec", script + "; exec \"$@\"", temp, Places.java());
   }
 
   @ParameterizedTest
   @CsvSource({"noexec, mounted noexec", "ro, not writable", "size=64k, less than 5 MB free"})
+  @NeedsExtra
   void unfitMountIsPassedOverUnlessItWasChosen(String option, String reason) throws Exception {
     String mount = "mount -t tmpfs -o " + option + " none \"$0\"";
     assertThat(load(javaAfter(mount), "-Djava.io.tmpdir=" + temp))
@@ -63,6 +65,7 @@ class PrivateFolderTest {
   }
 
   @Test
+  @NeedsExtra
   void homeServesWhenTheSystemsFoldersDoNot() throws Exception {
     Command java = javaAfter(LOCK_SYSTEM_FOLDERS + "; mount -t tmpfs -o mode=700 none \"$0\"");
     assertThat(load(java, "-Djava.io.tmpdir=/tmp", "-Duser.home=" + temp))
@@ -70,6 +73,7 @@ class PrivateFolderTest {
   }
 
   @Test
+  @NeedsExtra
   void withNoPlaceEachIsNamedOnceWithItsReason() throws Exception {
     Command java = javaAfter(LOCK_SYSTEM_FOLDERS + "; cd /var/tmp");
     assertThat(load(java, "-Djava.io.tmpdir=/tmp", "-Duser.home=/no/home"))
@@ -81,6 +85,7 @@ class PrivateFolderTest {
   }
 
   @Test
+  @NeedsExtra
   void installedLibraryOnANoexecMountIsCopied() throws Exception {
     Path library = Files.copy(Places.built("libgpufacts_jni.so"), temp.resolve("installed.so"));
     Command java = javaAfter("mount --bind \"$0\" \"$0\"; mount -o remount,bind,noexec \"$0\"");
@@ -115,9 +120,10 @@ class PrivateFolderTest {
   }
 
   @Test
+  @NeedsExtra
   void placeThatAnotherUserOwnsIsPassedOver() throws Exception {
     new Command("chmod", "1777", temp).run().succeeded();
-    Needs.that(new Command("chown", "4321", temp).run().status == 0, "the right to chown");
+    Needs.extra(new Command("chown", "4321", temp).run().status == 0, "the right to chown");
     assertThat(load(java(), "-Djava.io.tmpdir=" + temp))
         .endsWith("(deleted)\n")
         .doesNotContain(temp.toString());

@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -12,6 +14,10 @@ import java.util.Optional;
  * under CI fails.
  */
 public final class Needs {
+  /** What a quick test may run: the JDK, a C compiler, and programs that every Debian has. */
+  private static final List<String> ALWAYS_THERE =
+      Arrays.asList("jar", "jlink", "cc", "gzip", "ldd", "mkfifo", "setpriv", "tar");
+
   private Needs() {}
 
   public static void that(boolean met, String what) {
@@ -21,9 +27,29 @@ public final class Needs {
     assumeTrue(met, "needs " + what);
   }
 
+  /**
+   * Checks for something that the README does not ask of a machine. A quick test must be marked
+   * {@link NeedsExtra} for that even where the thing is present, or only a new machine would tell.
+   */
+  public static void extra(boolean met, String what) {
+    if (!Boolean.getBoolean("tests.quick")) {
+      that(met, what);
+      return;
+    }
+    // The tests of a real card need a toolkit, and have no place in `verify`.
+    if (!NeedsExtra.Mark.isOnRunningTest && !hasRealGpu()) {
+      throw new AssertionError("A quick test that needs " + what + " must be marked @NeedsExtra.");
+    }
+    assumeTrue(met, "needs " + what);
+  }
+
   public static Path program(String name) {
     Optional<Path> program = Places.onPath(name);
-    that(program.isPresent(), name + " on PATH");
+    if (ALWAYS_THERE.contains(name)) {
+      that(program.isPresent(), name + " on PATH");
+    } else {
+      extra(program.isPresent(), name + " on PATH");
+    }
     return program.get();
   }
 
