@@ -34,6 +34,8 @@ fun JavaExec.runFormatter(vararg flags: String) {
         listOf("api", "code", "file", "parser", "tree", "util")
             .map { "--add-exports=jdk.compiler/com.sun.tools.javac.$it=ALL-UNNAMED" },
     )
+    // One pass over the sources is over before the optimising compiler would pay for itself.
+    jvmArgs("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
     args(*flags)
     argumentProviders.add(CommandLineArgumentProvider { files.map { it.path } })
 }

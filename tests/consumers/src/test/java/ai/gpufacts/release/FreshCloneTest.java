@@ -91,6 +91,8 @@ class FreshCloneTest {
   void cargoInstallsTheBinary() throws Exception {
     Path root = Places.newFolder();
     new Command("cargo", "install", "--locked", "--git", url, "gpufacts-cli", "--root", root)
+        // The other tests have built this code with optimisation twice already.
+        .add(Arrays.asList("--debug"))
         .withinMinutes(30)
         .run()
         .succeeded();
