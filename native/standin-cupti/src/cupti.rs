@@ -10,6 +10,7 @@ use crate::setting;
 
 const DRIVER_API: u32 = 1;
 const STATE: u32 = 6;
+pub(crate) const LAUNCH_KERNEL: u32 = 307;
 const INVALID_PARAMETER: c_int = 1;
 const NOT_INITIALIZED: c_int = 15;
 const MULTIPLE_SUBSCRIBERS: c_int = 39;
@@ -114,8 +115,6 @@ extern "C" fn cuptiSubscribe_v2(
     // SAFETY: a name is a C string.
     let name = given.map_or(c"<not provided>", |name| unsafe { CStr::from_ptr(name) });
     let name = CString::new([b"CUPTI for ", name.to_bytes()].concat()).unwrap_or_default();
-    // In CUPTI 13.0, a callback that is still running at this point returns into freed memory.
-    assert_eq!(CALLBACKS_IN_FLIGHT.load(SeqCst), 0, "the last subscriber is still being called");
     state.handles_given += 1;
     *handle = state.handles_given;
     let enabled = BTreeSet::new();
@@ -133,6 +132,8 @@ fn live(state: &mut Subscriptions, handle: usize) -> &mut Subscriber {
 extern "C" fn cuptiUnsubscribe(handle: usize) -> c_int {
     let mut state = state();
     live(&mut state, handle);
+    // In CUPTI 13.0, a thread that is making a callback at this point returns into freed memory.
+    assert_eq!(CALLBACKS_IN_FLIGHT.load(SeqCst), 0, "the subscriber is still being called");
     state.subscriber = None;
     0
 }
@@ -140,6 +141,9 @@ extern "C" fn cuptiUnsubscribe(handle: usize) -> c_int {
 #[unsafe(no_mangle)]
 extern "C" fn cuptiEnableCallback(enable: u32, handle: usize, domain: u32, id: u32) -> c_int {
     if let Some(error) = setting("STANDIN_ENABLE") {
+        return error;
+    }
+    if let Some(error) = setting("STANDIN_ENABLE_LAUNCH").filter(|_| id == LAUNCH_KERNEL) {
         return error;
     }
     if setting("STANDIN_IDS").is_some_and(|known| id.cast_signed() >= known) {

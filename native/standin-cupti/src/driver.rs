@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::ptr::{self, null};
 use std::sync::Once;
 
-use crate::cupti::report;
+use crate::cupti::{LAUNCH_KERNEL, report};
 use crate::setting;
 
 /// A pointer that crashes if it is read. For a call that is not a launch, the real CUPTI has been
@@ -77,7 +77,11 @@ extern "C" fn standinLaunch(kernel: *const c_char, stream: usize, per_thread: c_
         stream,
         arguments: [null(); 2],
     };
-    report(if per_thread == 0 { 307 } else { 442 }, ptr::from_ref(&launch).cast(), kernel);
+    report(
+        if per_thread == 0 { LAUNCH_KERNEL } else { 442 },
+        ptr::from_ref(&launch).cast(),
+        kernel,
+    );
     0
 }
 

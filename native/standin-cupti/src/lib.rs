@@ -8,6 +8,7 @@
 //! | `STANDIN_LEVEL` | The driver's CUDA level, 13000 if unset |
 //! | `STANDIN_SUBSCRIBE` | The error that subscribing returns |
 //! | `STANDIN_ENABLE` | The error that enabling a callback returns |
+//! | `STANDIN_ENABLE_LAUNCH` | The same, for the callback of `cuLaunchKernel` alone |
 //! | `STANDIN_IDS` | The number of driver callbacks that CUPTI knows |
 //! | `STANDIN_SILENT` | If 1, CUPTI accepts everything and makes no callback |
 #![allow(unsafe_code)]

@@ -8,7 +8,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use crate::call::Call;
 use crate::table::{self, DriverFunction, StreamPlace};
-use crate::{drain, guards, sys};
+use crate::{guards, sys};
 
 // This has no destructor, so it still works while a thread or the process ends.
 thread_local! {
@@ -44,6 +44,7 @@ unsafe fn dispatch(domain: u32, id: u32, data: *const c_void) {
     unsafe {
         match (domain, id) {
             (sys::DOMAIN_DRIVER_API, sys::CBID_DRIVER_GET_VERSION) => SAW_PROBE.set(true),
+            _ if !guards::any_open() => {}
             (sys::DOMAIN_DRIVER_API, _) => {
                 let Some(function) = table::get(id) else { return };
                 if check(function, data.cast()).is_none() {
@@ -70,7 +71,6 @@ unsafe fn check(function: &'static DriverFunction, data: *const sys::CallbackDat
     unsafe {
         let data = data.as_ref()?;
         if data.site != sys::API_ENTER {
-            drain::give_way();
             return Some(());
         }
         let symbol = if function.launches_kernel { data.symbol_name } else { std::ptr::null() };

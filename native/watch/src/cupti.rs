@@ -1,5 +1,11 @@
 //! Subscribes to CUPTI's callbacks. CUPTI allows one subscriber in a process, so all the guards
 //! share this one.
+//!
+//! A subscription that has watched calls is never ended. CUPTI's header calls `cuptiUnsubscribe`
+//! thread-safe, but 13.0 frees the subscriber at once and reads it with no lock around each callback,
+//! so a thread that is launching a kernel can jump into freed memory. Nor are the callbacks ever
+//! disabled: a thread that is inside a driver call would miss that call's exit, CUPTI would take its
+//! later calls for nested ones, and after the third time it would report none of them.
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, CString, c_int};
@@ -7,7 +13,7 @@ use std::path::Path;
 use std::{fmt, ptr};
 
 use crate::sys::{self, SharedLibrary};
-use crate::{callback, drain, table};
+use crate::{callback, table};
 
 /// Why the guard cannot watch.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -35,8 +41,11 @@ impl fmt::Display for Error {
             Self::Load(reason) => write!(f, "CUPTI cannot be loaded ({reason})"),
             Self::InUse(tool) => write!(
                 f,
-                "CUPTI serves one tool at a time, and another has it ({}): run without that tool",
-                tool.as_deref().unwrap_or("such as Nsight, compute-sanitizer or a profiler")
+                "CUPTI serves one tool at a time, and another has it ({}): run the two in \
+                 separate processes",
+                tool.as_deref().unwrap_or(
+                    "such as Nsight, compute-sanitizer, a profiler or another copy of gpufacts"
+                )
             ),
             Self::Refused { function, code, name } => write!(
                 f,
@@ -50,19 +59,22 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// A subscription. Dropping it does not end it, because the caller of [`Subscription::end`] must
-/// first check that CUPTI still knows the handle.
+/// A subscription. Dropping it only forgets it.
 pub(crate) struct Subscription {
+    cupti: SharedLibrary,
+    driver: SharedLibrary,
     handle: sys::SubscriberHandle,
+    enable: sys::EnableCallback,
     unsubscribe: sys::Unsubscribe,
     driver_version: sys::DriverGetVersion,
-    /// The functions in the table that the driver has and this CUPTI cannot report.
-    pub(crate) unwatched: Vec<String>,
+    /// What [`Self::watch_calls`] returns, once that has succeeded.
+    unwatched: Option<Vec<String>>,
 }
 
 impl Subscription {
     /// Subscribes to the CUPTI that the process has already loaded, as PyTorch loads one, or else
-    /// to the one at `path`. Two copies would compete for the driver.
+    /// to the one at `path`. Two copies would compete for the driver. So far it listens only
+    /// for the call that [`Self::is_alive`] makes.
     pub(crate) fn start(path: &Path) -> Result<Self, Error> {
         let driver = SharedLibrary::open(c"libcuda.so.1").map_err(Error::Load)?;
         let loaded =
@@ -77,32 +89,48 @@ impl Subscription {
             )
         };
         let handle = subscribe(cupti)?;
-        // SAFETY: the handle is live, and CUPTI checks the rest.
-        let enable = |domain, id| unsafe { enable(1, handle, domain, id) };
+        let subscription =
+            Self { cupti, driver, handle, enable, unsubscribe, driver_version, unwatched: None };
+        // SAFETY: the handle is new, and CUPTI checks the rest.
+        match unsafe { enable(1, handle, sys::DOMAIN_DRIVER_API, sys::CBID_DRIVER_GET_VERSION) } {
+            0 => Ok(subscription),
+            code => {
+                // SAFETY: the handle is new, and no callback is enabled.
+                unsafe { subscription.abandon() };
+                Err(refused(cupti, "cuptiEnableCallback", code))
+            }
+        }
+    }
+
+    /// Enables the callbacks of the functions in the table, unless that is done. Returns those that
+    /// the driver has and this CUPTI cannot report.
+    ///
+    /// # Safety
+    /// CUPTI must not have been finalised since the start: 13.5 crashes on a handle from before.
+    pub(crate) unsafe fn watch_calls(&mut self) -> Result<Vec<String>, Error> {
+        if let Some(unwatched) = &self.unwatched {
+            return Ok(unwatched.clone());
+        }
+        // SAFETY: the caller vouches for the handle, and CUPTI checks the rest.
+        let enable = |domain, id| unsafe { (self.enable)(1, self.handle, domain, id) };
         // An older CUPTI lacks this domain. `is_alive` notices the same failure, without its reason.
         enable(sys::DOMAIN_STATE, sys::CBID_STATE_FATAL_ERROR);
 
         let mut unwatched = Vec::new();
-        let probe = (sys::CBID_DRIVER_GET_VERSION, "cuDriverGetVersion");
-        for (id, name) in table::all().map(|function| (function.id, function.name)).chain([probe]) {
-            match enable(sys::DOMAIN_DRIVER_API, id) {
+        for function in table::all() {
+            match enable(sys::DOMAIN_DRIVER_API, function.id) {
                 0 => {}
                 // The id is newer than CUPTI or than the driver. That leaves a gap only if the
                 // driver has the function.
                 sys::ERROR_INVALID_PARAMETER => {
-                    if CString::new(name).is_ok_and(|name| driver.has(&name)) {
-                        unwatched.push(name.to_owned());
+                    if CString::new(function.name).is_ok_and(|name| self.driver.has(&name)) {
+                        unwatched.push(function.name.to_owned());
                     }
                 }
-                code => {
-                    let unsubscribe: sys::Unsubscribe = unsubscribe;
-                    // SAFETY: the handle is live.
-                    drain::around(|| _ = unsafe { unsubscribe(handle) });
-                    return Err(refused(cupti, "cuptiEnableCallback", code));
-                }
+                code => return Err(refused(self.cupti, "cuptiEnableCallback", code)),
             }
         }
-        Ok(Self { handle, unsubscribe, driver_version, unwatched })
+        Ok(self.unwatched.insert(unwatched).clone())
     }
 
     /// Makes a harmless driver call, and tells whether the callback saw it. It does not once any
@@ -112,13 +140,13 @@ impl Subscription {
         callback::sees(|| _ = unsafe { (self.driver_version)(&mut 0) })
     }
 
-    /// Frees CUPTI for other tools.
+    /// Gives up a subscription that does not work, which frees CUPTI for other tools.
     ///
     /// # Safety
-    /// CUPTI must not have been finalised since the start: 13.5 crashes on a handle from before.
-    pub(crate) unsafe fn end(self) {
-        // SAFETY: the caller vouches for the handle.
-        drain::around(|| _ = unsafe { (self.unsubscribe)(self.handle) });
+    /// The subscription must be new, and CUPTI must be making no callback for it.
+    pub(crate) unsafe fn abandon(self) {
+        // SAFETY: the caller vouches for the handle, and that no thread is about to use it.
+        unsafe { (self.unsubscribe)(self.handle) };
     }
 }
 

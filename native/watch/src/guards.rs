@@ -3,12 +3,15 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
+use crate::Rules;
 use crate::call::{Call, thread_number};
 use crate::ledger::Ledger;
-use crate::{Rules, drain};
 
 /// The open guards. This lock is never held across a call into CUPTI or the JVM.
 static OPEN: RwLock<Vec<Arc<OpenGuard>>> = RwLock::new(Vec::new());
+
+/// Whether [`OPEN`] holds a guard. It is written under that lock, and read without it.
+static ANY_OPEN: AtomicBool = AtomicBool::new(false);
 
 pub(crate) struct OpenGuard {
     rules: Rules,
@@ -23,15 +26,12 @@ impl OpenGuard {
         let only_thread = rules.calling_thread_only.then(thread_number);
         let guard = Self { rules, only_thread, saw_calls: false.into(), ledger: ledger.into() };
         let guard = Arc::new(guard);
-        OPEN.write().unwrap_or_else(PoisonError::into_inner).push(Arc::clone(&guard));
+        change_open(|open| open.push(Arc::clone(&guard)));
         guard
     }
 
-    /// Returns whether this was the last open guard.
-    pub(crate) fn remove(self: &Arc<Self>) -> bool {
-        let mut open = OPEN.write().unwrap_or_else(PoisonError::into_inner);
-        open.retain(|guard| !Arc::ptr_eq(guard, self));
-        open.is_empty()
+    pub(crate) fn remove(self: &Arc<Self>) {
+        change_open(|open| open.retain(|guard| !Arc::ptr_eq(guard, self)));
     }
 
     pub(crate) fn ledger(&self) -> MutexGuard<'_, Ledger> {
@@ -64,6 +64,19 @@ impl OpenGuard {
     }
 }
 
+fn change_open(change: impl FnOnce(&mut Vec<Arc<OpenGuard>>)) {
+    let mut open = OPEN.write().unwrap_or_else(PoisonError::into_inner);
+    change(&mut open);
+    ANY_OPEN.store(!open.is_empty(), Relaxed);
+}
+
+/// Whether any guard is open. CUPTI goes on calling after the last has closed, so this writes to no
+/// memory that threads share.
+#[inline]
+pub(crate) fn any_open() -> bool {
+    ANY_OPEN.load(Relaxed)
+}
+
 /// Passes a call to each open guard. A call that breaks no rule costs only one shared lock, and a
 /// comparison for each guard.
 #[inline]
@@ -74,8 +87,8 @@ pub(crate) fn check(call: &Call) {
             objecting.push(Arc::clone(guard));
         }
     }
-    if !objecting.is_empty() {
-        drain::lingering(|| objecting.into_iter().for_each(|guard| guard.record(call)));
+    for guard in objecting {
+        guard.record(call);
     }
 }
 

@@ -11,7 +11,6 @@ pub mod journal;
 mod call;
 mod callback;
 mod cupti;
-mod drain;
 mod findings;
 mod guards;
 mod java;

@@ -92,6 +92,9 @@ unsafe extern "C" {
 #[derive(Clone, Copy)]
 pub(crate) struct SharedLibrary(NonNull<c_void>);
 
+// SAFETY: the loader's handles are for all threads.
+unsafe impl Send for SharedLibrary {}
+
 impl SharedLibrary {
     /// Loads a library. The error is the loader's own message.
     pub(crate) fn open(name: &CStr) -> Result<Self, String> {

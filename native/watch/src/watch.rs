@@ -9,8 +9,7 @@ use crate::guards::{self, OpenGuard};
 use crate::ledger::Ledger;
 use crate::{Error, Findings, Rules, java};
 
-/// This lock is held while guards open and close. The callback never takes it, so a guard that is
-/// closing can wait for callbacks to end.
+/// The process's subscription, which outlives its guards. The callback never takes this lock.
 static SUBSCRIPTION: Mutex<Option<Subscription>> = Mutex::new(None);
 
 /// Checks that CUPTI still reports calls. If not, forgets the subscription and fails the open guards.
@@ -24,7 +23,7 @@ fn verified() -> MutexGuard<'static, Option<Subscription>> {
     subscription
 }
 
-/// An open guard. Dropping it closes it, and the last to close frees CUPTI.
+/// An open guard. Dropping it closes it, but CUPTI stays taken for the life of the process.
 pub struct Watch(Arc<OpenGuard>);
 
 impl Watch {
@@ -36,13 +35,13 @@ impl Watch {
             if subscription.is_alive() {
                 return Ok(subscription);
             }
-            // SAFETY: the subscription has only just started.
-            unsafe { subscription.end() };
+            // SAFETY: the subscription is new, and its only callback is not being made.
+            unsafe { subscription.abandon() };
             Err(Error::Silent)
         })
     }
 
-    /// Opens a guard, and subscribes if no other guard has. A failure to subscribe is also noted in
+    /// Opens a guard, and subscribes if no earlier guard has. A failure to subscribe is also noted in
     /// the ledger, since its journal may be the only way to report it.
     pub(crate) fn open(
         rules: Rules,
@@ -51,9 +50,12 @@ impl Watch {
     ) -> Result<Self, Error> {
         java::find_vm();
         let mut slot = verified();
-        let subscription = slot.take().map_or_else(subscribe, Ok);
-        let subscription = subscription.inspect_err(|error| ledger.fail(&error.to_string()))?;
-        ledger.note_unwatched(&slot.insert(subscription).unwatched);
+        let unwatched = slot.take().map_or_else(subscribe, Ok).and_then(|subscription| {
+            // SAFETY: the subscription is new, or has just been verified.
+            unsafe { slot.insert(subscription).watch_calls() }
+        });
+        let unwatched = unwatched.inspect_err(|error| ledger.fail(&error.to_string()))?;
+        ledger.note_unwatched(&unwatched);
         Ok(Self(OpenGuard::add(rules, ledger)))
     }
 
@@ -72,12 +74,8 @@ impl Watch {
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        let mut slot = verified();
-        let last = self.0.remove();
-        if let Some(subscription) = slot.take_if(|_| last) {
-            // SAFETY: it has just been verified. A callback in flight holds its own share of a guard.
-            unsafe { subscription.end() };
-        }
+        // A callback in flight holds its own share of the guard.
+        self.0.remove();
     }
 }
 

@@ -52,7 +52,7 @@ JNIEXPORT jdouble NATIVE(launch)(JNIEnv *env, jclass type, jint count, jboolean 
 
 static void empty(void *user, int domain, int id, const void *data) {}
 
-// Subscribes an empty callback to the CUPTI that a guard has loaded, or ends that.
+// Subscribes an empty callback to the CUPTI that the process has loaded, or ends that.
 JNIEXPORT void NATIVE(listen)(JNIEnv *env, jclass type, jboolean on) {
   void *cupti = simulate ? driver : dlopen("libcupti.so.13", RTLD_NOW | RTLD_NOLOAD);
   if (!cupti) cupti = dlopen("libcupti.so.12", RTLD_NOW | RTLD_NOLOAD);

@@ -47,14 +47,15 @@ public final class StreamGuard implements AutoCloseable {
 
   /**
    * Starts to watch, whether or not CUDA is already in use. This initialises the driver, which
-   * creates no context, and loads CUPTI for the rest of the process's life.
+   * creates no context. The first guard takes CUPTI for the rest of the process's life, so a
+   * profiler, or a guard of another copy of gpufacts, must then run in another process.
    *
    * @param rules which streams are forbidden
    * @return the open guard
    * @throws CudaException if CUDA is not {@linkplain Cuda#isAvailable() available}, or with the
    *     name {@code NOT_OFFERED} outside Linux, {@code NO_CUPTI} if CUPTI is missing, {@code
    *     CUPTI_UNSUITABLE} if it does not suit this driver, or {@code CUPTI_IN_USE} if a tool such
-   *     as Nsight is using it
+   *     as Nsight, or another copy of gpufacts, has it
    * @throws IllegalStateException if the rules are for the calling thread, and that is a virtual
    *     thread
    */
@@ -107,9 +108,8 @@ public final class StreamGuard implements AutoCloseable {
   }
 
   /**
-   * Stops watching. The last guard to close waits for other threads to leave CUPTI, and then frees
-   * CUPTI for other tools. Any thread may call this, more than once, and while other threads are
-   * launching kernels.
+   * Stops watching. Any thread may call this, more than once, and while other threads are launching
+   * kernels. CUPTI stays taken, and a later guard uses it again.
    */
   @Override
   public synchronized void close() {

@@ -7,9 +7,14 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
+import ai.gpufacts.support.Places;
 import ai.gpufacts.support.RawCuda;
 import ai.gpufacts.support.StandInCupti;
+import java.lang.ref.WeakReference;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
+import java.util.Arrays;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
@@ -75,6 +80,62 @@ class StreamGuardFailuresTest {
     cannotStart(
         standIn.machine().env("STANDIN_ENABLE", 27), name, "cuptiEnableCallback returned 27");
     cannotStart(standIn.machine().env("STANDIN_SILENT", 1), name, "reports no driver calls");
+  }
+
+  @Test
+  void guardThatCouldNotStartGivesTheSameCauseAgain() throws Exception {
+    for (String setting : Arrays.asList("ENABLE", "ENABLE_LAUNCH", "SILENT")) {
+      new StandInCupti()
+          .machine()
+          .env("STANDIN_" + setting, setting.equals("SILENT") ? 1 : 27)
+          .run(
+              () -> {
+                fails(StreamGuard::start, "CUPTI_UNSUITABLE", "CUPTI");
+                fails(StreamGuard::start, "CUPTI_UNSUITABLE", "CUPTI");
+                // Only a subscription that has had callbacks is unsafe to end.
+                assertThat(StandInCupti.isTaken()).isEqualTo(setting.equals("ENABLE_LAUNCH"));
+              });
+    }
+  }
+
+  @Test
+  void copyWhoseClassLoaderIsGoneKeepsCuptiAndDoesNoHarm() throws Exception {
+    URL jar = Places.jar().toUri().toURL();
+    new StandInCupti()
+        .machine()
+        .run(
+            () -> {
+              WeakReference<ClassLoader> loader = loaderThatRanAGuard(jar);
+              System.gc();
+              assertThat(loader.get()).isNull();
+              // A cleaner thread closes the collected loader's libraries.
+              Thread.sleep(100);
+              launch(FILL, 0);
+              fails(StreamGuard::start, "CUPTI_IN_USE", "gpufacts stream guard", "separate");
+            });
+  }
+
+  private static WeakReference<ClassLoader> loaderThatRanAGuard(URL jar) throws Exception {
+    try (URLClassLoader loader = new URLClassLoader(new URL[] {jar}, null)) {
+      Class<?> guard = loader.loadClass(StreamGuard.class.getName());
+      ((AutoCloseable) guard.getMethod("start").invoke(null)).close();
+      return new WeakReference<>(loader);
+    }
+  }
+
+  @Test
+  void guardStartsAfterCuptiWasShutDownWithNoneOpen() throws Exception {
+    new StandInCupti()
+        .machine()
+        .run(
+            () -> {
+              StreamGuard.start().close();
+              RawCuda.require("cuptiFinalize");
+              try (StreamGuard next = StreamGuard.start()) {
+                launch(FILL, 0);
+                assertThat(next.violations()).hasSize(1);
+              }
+            });
   }
 
   @Test

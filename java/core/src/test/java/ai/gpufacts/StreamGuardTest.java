@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.gpufacts.support.Compilers;
-import ai.gpufacts.support.RawCuda;
 import ai.gpufacts.support.Scenario;
 import ai.gpufacts.support.StandInCupti;
 import ai.gpufacts.support.Values;
@@ -187,7 +186,7 @@ class StreamGuardTest {
   }
 
   @Test
-  void closingAmidLaunchesIsSafeAndFreesCupti() throws Exception {
+  void closingAmidLaunchesIsSafeAndKeepsCupti() throws Exception {
     run(
         () -> {
           AtomicBoolean running = new AtomicBoolean(true);
@@ -211,10 +210,26 @@ class StreamGuardTest {
               CompletableFuture<Void> alsoClosing = CompletableFuture.runAsync(guard::close);
               guard.close();
               alsoClosing.get();
-              RawCuda.require("cuptiUnsubscribe", StandInCupti.subscribeAnotherTool());
+              assertThat(StandInCupti.isTaken()).isTrue();
             }
           } finally {
             running.set(false);
+          }
+        });
+  }
+
+  @Test
+  void callsBetweenTwoGuardsReachNeither() throws Exception {
+    run(
+        () -> {
+          StreamGuard first = StreamGuard.start();
+          launch("first", 0);
+          first.close();
+          launch("between", 0);
+          try (StreamGuard second = StreamGuard.start()) {
+            launch("second", 0);
+            assertThat(kernels(first)).containsExactly("first");
+            assertThat(kernels(second)).containsExactly("second");
           }
         });
   }

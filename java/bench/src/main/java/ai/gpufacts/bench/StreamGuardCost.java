@@ -2,8 +2,10 @@ package ai.gpufacts.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ai.gpufacts.Cuda;
 import ai.gpufacts.StreamGuard;
 import ai.gpufacts.StreamViolation;
+import ai.gpufacts.Toolkit;
 import ai.gpufacts.support.Compilers;
 import ai.gpufacts.support.Footprint;
 import ai.gpufacts.support.Machine;
@@ -12,10 +14,11 @@ import ai.gpufacts.support.Places;
 import ai.gpufacts.support.StandInCupti;
 import com.google.gson.Gson;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A launch under the stream guard, against one under an empty CUPTI callback, in turns. */
+/** A launch under the stream guard, against one under an empty CUPTI callback. */
 final class StreamGuardCost {
   private static final int ROUNDS = 101;
 
@@ -31,6 +34,7 @@ final class StreamGuardCost {
   private static final class Samples {
     final List<Double> bare = new ArrayList<>();
     final List<Double> empty = new ArrayList<>();
+    final List<Double> closed = new ArrayList<>();
     final List<Double> clean = new ArrayList<>();
     final List<Double> violating = new ArrayList<>();
     final List<Double> startAndClose = new ArrayList<>();
@@ -61,6 +65,7 @@ final class StreamGuardCost {
     double clean = Timing.median(samples.clean);
     report.figure("a launch with no subscriber", Timing.median(samples.bare), "ns");
     report.figure("a launch under an empty callback", empty, "ns");
+    report.figure("a launch after the last guard has closed", Timing.median(samples.closed), "ns");
     report.figure("a clean launch under the guard", clean, "ns");
     report.figure("a repeated violation, from Java", Timing.median(samples.violating), "ns");
     report.figure("starting and closing a guard", Timing.median(samples.startAndClose) / 1e6, "ms");
@@ -75,14 +80,19 @@ final class StreamGuardCost {
     System.load(arguments[0]);
     prepare();
     Samples samples = new Samples();
+    // The first guard keeps CUPTI, so the rounds without one come first.
+    System.load(cupti().toString());
     for (int round = 0; round < ROUNDS; round++) {
-      long start = System.nanoTime();
-      StreamGuard.start().close();
-      samples.startAndClose.add((double) (System.nanoTime() - start));
       samples.bare.add(warmLaunch(true));
       listen(true);
       samples.empty.add(warmLaunch(true));
       listen(false);
+    }
+    for (int round = 0; round < ROUNDS; round++) {
+      long start = System.nanoTime();
+      StreamGuard.start().close();
+      samples.startAndClose.add((double) (System.nanoTime() - start));
+      samples.closed.add(warmLaunch(true));
       try (StreamGuard guard = StreamGuard.start()) {
         samples.clean.add(warmLaunch(true));
         assertThat(guard.report()).startsWith("Stream guard: no violations");
@@ -100,6 +110,15 @@ final class StreamGuardCost {
           .containsExactly((long) WARM_VIOLATIONS + VIOLATIONS);
     }
     System.out.println(new Gson().toJson(samples));
+  }
+
+  private static Path cupti() {
+    for (Toolkit toolkit : Cuda.getToolkits()) {
+      if (toolkit.cupti().isPresent()) {
+        return toolkit.cupti().get();
+      }
+    }
+    throw new IllegalStateException("no toolkit has CUPTI");
   }
 
   private static double warmLaunch(boolean clean) {

@@ -90,7 +90,7 @@ class RealCardStreamGuardTest {
   }
 
   @Test
-  void closingAmidLaunchesIsSafeAndHidesNoThreadFromLaterGuards() throws Exception {
+  void closingAThousandTimesAmidLaunchesIsSafeAndHidesNoThreadFromLaterGuards() throws Exception {
     String library = natives("legacy");
     Machine.realCard()
         .run(
@@ -109,7 +109,7 @@ class RealCardStreamGuardTest {
                 threads[index] = CompletableFuture.runAsync(launching, ownThread);
               }
               try {
-                for (int round = 0; round < 200; round++) {
+                for (int round = 0; round < 1000; round++) {
                   watchUntilThreadsAreSeen(1);
                 }
                 watchUntilThreadsAreSeen(threads.length);
@@ -131,7 +131,7 @@ class RealCardStreamGuardTest {
   }
 
   @Test
-  void cuptiIsSharedInTurnsAndItsLossIsNoticed() throws Exception {
+  void cuptiStaysTakenAndItsLossIsNoticed() throws Exception {
     Machine.realCard()
         .run(
             () -> {
@@ -140,15 +140,17 @@ class RealCardStreamGuardTest {
               assertThat(RawCuda.hasPrimaryContext(0)).isFalse();
               assertThat(cupti("cuptiSubscribe", other, DEAF, 0L)).isEqualTo(39);
               first.close();
-              assertThat(cupti("cuptiSubscribe", other, DEAF, 0L)).isZero();
-              assertThatThrownBy(StreamGuard::start).hasMessageContaining("another has it");
-              assertThat(cupti("cuptiUnsubscribe", other.getValue())).isZero();
+              assertThat(cupti("cuptiSubscribe", other, DEAF, 0L)).isEqualTo(39);
 
               RawCuda.setDevice(0);
               try (StreamGuard lost = StreamGuard.start()) {
                 assertThat(cupti("cuptiFinalize")).isZero();
                 assertThatThrownBy(lost::violations).hasMessageContaining("cuptiFinalize");
               }
+              assertThat(cupti("cuptiSubscribe", other, DEAF, 0L)).isZero();
+              assertThatThrownBy(StreamGuard::start).hasMessageContaining("another has it");
+              assertThat(cupti("cuptiUnsubscribe", other.getValue())).isZero();
+
               try (StreamGuard next = StreamGuard.start()) {
                 RawCuda.require("cuStreamSynchronize", 0L);
                 assertThat(next.violations()).hasSize(1);

@@ -58,6 +58,11 @@ public final class StandInCupti {
     RawCuda.require("cuMemcpyDtoH_v2", 0L, 0L, 0L);
   }
 
+  /** Whether CUPTI turns a profiler away because it has a subscriber. */
+  public static boolean isTaken() {
+    return RawCuda.call("cuptiSubscribe", new LongByReference(), DEAF, 0L) == 39;
+  }
+
   /** Subscribes as a profiler would, and returns the handle. Fails if CUPTI is taken. */
   public static long subscribeAnotherTool() {
     LongByReference handle = new LongByReference();
