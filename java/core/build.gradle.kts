@@ -29,7 +29,7 @@ tasks.jar {
         StoreEntries(
             "META-INF/MANIFEST.MF",
             ".*/linux-x86_64/.*",
-            ".*/(Cuda|CudaException|NativeLibrary.*|BundledLibrary|Platform|PrivateFolder).class",
+            ".*/(Cuda|CudaNatives|CudaException|NativeLibrary.*|BundledLibrary|Platform|PrivateFolder).class",
         ),
     )
 }

@@ -1,5 +1,5 @@
-//! The native methods of Java's `internal.Cuda`, which answer questions about the driver and its
-//! GPUs.
+//! The native methods of Java's `internal.CudaNatives`, which answer questions about the driver and
+//! its GPUs.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -13,7 +13,7 @@ use jni::{Env, EnvUnowned, NativeMethod};
 use crate::convert::{self, to_java};
 use crate::failure::{Failure, Throw, ask};
 
-/// The first four are also exported under their JNI names, which a program may have bound itself.
+/// The first four are also exported, under fixed names that a program may have bound itself.
 /// The `raw` ones leave out the conversion of errors on their quick path, as [`of_current`] explains.
 pub(crate) const METHODS: &[NativeMethod] = &[
     jni::native_method! {

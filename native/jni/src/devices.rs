@@ -1,4 +1,5 @@
-//! The native methods of Java's `internal.Devices`, which list devices and read their status.
+//! The native methods of Java's `internal.DevicesNatives`, which list devices and read their
+//! status.
 
 use gpufacts::device::Api;
 use gpufacts::probes::{Wanted, gather};

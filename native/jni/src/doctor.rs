@@ -1,4 +1,5 @@
-//! The native methods of Java's `internal.Doctor`, which diagnose, report on and survey the machine.
+//! The native methods of Java's `internal.DoctorNatives`, which diagnose, report on and survey the
+//! machine.
 
 use gpufacts::doctor::Diagnosis;
 use gpufacts::probes::{Wanted, gather};

@@ -1,4 +1,4 @@
-//! The native methods of Java's `internal.Fatbin`, which scan and judge GPU code.
+//! The native methods of Java's `internal.GpuCodeNatives`, which scan and judge GPU code.
 //!
 //! Java keeps a library's modules as a string that only this file reads, and hands it back with
 //! each question. So a scan is a plain value, and needs neither a native pointer nor its file.

@@ -32,7 +32,8 @@ pub(crate) fn with_injection(
     };
     let status = command(Injection::Unpacked(&mut unpack));
     if let Some(path) = copy {
-        let (class, path) = (package::find_class(env, "internal/Streams")?, env.new_string(path)?);
+        let (class, path) =
+            (package::find_class(env, "internal/StreamNatives")?, env.new_string(path)?);
         let signature = jni_sig!("(Ljava/lang/String;)V");
         env.call_static_method(&class, jni_str!("removeCopy"), signature, &[(&path).into()])?;
     }
@@ -40,7 +41,7 @@ pub(crate) fn with_injection(
 }
 
 fn unpack_copy(env: &mut Env) -> Result<String, Error> {
-    let class = package::find_class(env, "internal/Streams")?;
+    let class = package::find_class(env, "internal/StreamNatives")?;
     let signature = jni_sig!("()Ljava/lang/String;");
     let path = env.call_static_method(&class, jni_str!("unpackCopy"), signature, &[])?.l()?;
     env.cast_local::<JString>(path)?.try_to_string(env)

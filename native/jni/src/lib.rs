@@ -41,11 +41,11 @@ mod streams;
 const NATIVES: &[(&str, &[jni::NativeMethod])] = &[
     ("Assignment", assignment::METHODS),
     ("CommandLine", cli::METHODS),
-    ("Cuda", cuda::METHODS),
-    ("Devices", devices::METHODS),
-    ("Doctor", doctor::METHODS),
-    ("Fatbin", fatbin::METHODS),
-    ("Needs", needs::METHODS),
+    ("CudaNatives", cuda::METHODS),
+    ("DevicesNatives", devices::METHODS),
+    ("DoctorNatives", doctor::METHODS),
+    ("GpuCodeNatives", fatbin::METHODS),
+    ("NeedsNatives", needs::METHODS),
     ("Simulation", simulation::METHODS),
-    ("Streams", streams::METHODS),
+    ("StreamNatives", streams::METHODS),
 ];

@@ -1,5 +1,5 @@
-//! The native methods of Java's `internal.Needs`, which judge whether libraries load and pick among
-//! builds.
+//! The native methods of Java's `internal.NeedsNatives`, which judge whether libraries load and
+//! pick among builds.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,5 @@
-//! The native methods of Java's `internal.Streams`, which start, read and close stream guards.
+//! The native methods of Java's `internal.StreamNatives`, which start, read and close stream
+//! guards.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};

@@ -1,7 +1,7 @@
 package ai.gpufacts;
 
 import ai.gpufacts.internal.Fields;
-import ai.gpufacts.internal.Needs;
+import ai.gpufacts.internal.NeedsNatives;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -63,9 +63,9 @@ public final class BuildChoice {
   public static BuildChoice among(List<Path> builds, List<Path> loadedFirst, List<String> ignored)
       throws IOException {
     String[] paths = FileReading.names(builds);
-    Cuda.link(Needs.class);
+    Cuda.link(NeedsNatives.class);
     Object reading =
-        Needs.pick(paths, FileReading.names(loadedFirst), ignored.toArray(new String[0]));
+        NeedsNatives.pick(paths, FileReading.names(loadedFirst), ignored.toArray(new String[0]));
     return new BuildChoice(new Fields(FileReading.answer(reading)));
   }
 

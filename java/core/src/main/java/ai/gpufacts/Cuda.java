@@ -1,7 +1,8 @@
 package ai.gpufacts;
 
 import ai.gpufacts.internal.Assignment;
-import ai.gpufacts.internal.Doctor;
+import ai.gpufacts.internal.CudaNatives;
+import ai.gpufacts.internal.DoctorNatives;
 import ai.gpufacts.internal.Fields;
 import ai.gpufacts.internal.NativeLibrary;
 import ai.gpufacts.internal.NativeLibraryException;
@@ -74,7 +75,7 @@ public final class Cuda {
    */
   public static int getComputeCapabilityMajor() {
     int known = sharedCapability();
-    return known != 0 ? known >>> 16 : ai.gpufacts.internal.Cuda.getComputeCapabilityMajor();
+    return known != 0 ? known >>> 16 : CudaNatives.getComputeCapabilityMajor();
   }
 
   /**
@@ -86,7 +87,7 @@ public final class Cuda {
    */
   public static int getComputeCapabilityMinor() {
     int known = sharedCapability();
-    return known != 0 ? known & 0xffff : ai.gpufacts.internal.Cuda.getComputeCapabilityMinor();
+    return known != 0 ? known & 0xffff : CudaNatives.getComputeCapabilityMinor();
   }
 
   /**
@@ -99,7 +100,7 @@ public final class Cuda {
   public static ComputeCapability getComputeCapability() {
     int known = sharedCapability();
     if (known == 0) {
-      return ComputeCapability.unpack(ai.gpufacts.internal.Cuda.getCurrentCapability());
+      return ComputeCapability.unpack(CudaNatives.getCurrentCapability());
     }
     ComputeCapability capability = sharedValue;
     if (capability == null) {
@@ -120,7 +121,7 @@ public final class Cuda {
    */
   public static Optional<ComputeCapability> findComputeCapability() {
     Optional<ComputeCapability> found = sharedOptional;
-    if (found != null && ai.gpufacts.internal.Cuda.keptCapability() != 0) {
+    if (found != null && CudaNatives.keptCapability() != 0) {
       return found;
     }
     if (!mixed && mustCheckTasks()) {
@@ -128,14 +129,14 @@ public final class Cuda {
     }
     try {
       link();
-      if (!mixed && !ai.gpufacts.internal.Cuda.hasCapability()) {
+      if (!mixed && !CudaNatives.hasCapability()) {
         return Optional.empty();
       }
       found = Optional.of(getComputeCapability());
     } catch (CudaException e) {
       return Optional.empty();
     }
-    if (ai.gpufacts.internal.Cuda.keptCapability() != 0) {
+    if (CudaNatives.keptCapability() != 0) {
       sharedOptional = found;
     }
     return found;
@@ -168,7 +169,7 @@ public final class Cuda {
   private static boolean isAvailable(long deadlineNanos) {
     try {
       link();
-      return ai.gpufacts.internal.Cuda.isAvailable(deadlineNanos);
+      return CudaNatives.isAvailable(deadlineNanos);
     } catch (CudaException e) {
       return false;
     }
@@ -182,8 +183,8 @@ public final class Cuda {
    *     Diagnosis} as its message
    */
   public static void ensureAvailable() {
-    link(Doctor.class);
-    Doctor.ensureAvailable();
+    link(DoctorNatives.class);
+    DoctorNatives.ensureAvailable();
   }
 
   /**
@@ -197,7 +198,7 @@ public final class Cuda {
    */
   public static int getDriverVersion() {
     link();
-    return ai.gpufacts.internal.Cuda.getDriverVersion();
+    return CudaNatives.getDriverVersion();
   }
 
   /**
@@ -216,7 +217,7 @@ public final class Cuda {
    */
   public static int getRuntimeVersion() {
     link();
-    return ai.gpufacts.internal.Cuda.getRuntimeVersion();
+    return CudaNatives.getRuntimeVersion();
   }
 
   /**
@@ -227,7 +228,7 @@ public final class Cuda {
    */
   public static DriverRelease getDriverRelease() {
     link();
-    return DriverRelease.parse(ai.gpufacts.internal.Cuda.getDriverRelease());
+    return DriverRelease.parse(CudaNatives.getDriverRelease());
   }
 
   /**
@@ -238,7 +239,7 @@ public final class Cuda {
    */
   public static int getDeviceCount() {
     link();
-    return ai.gpufacts.internal.Cuda.getDeviceCount();
+    return CudaNatives.getDeviceCount();
   }
 
   /**
@@ -250,7 +251,7 @@ public final class Cuda {
   public static int getDevice() {
     link();
     Assignment.follow();
-    return ai.gpufacts.internal.Cuda.getDevice();
+    return CudaNatives.getDevice();
   }
 
   /**
@@ -295,7 +296,7 @@ public final class Cuda {
    * @throws CudaException if CUDA is not {@linkplain #isAvailable() available}
    */
   public static byte[] getGpuUuid() {
-    return ai.gpufacts.internal.Cuda.getUuid(getDevice());
+    return CudaNatives.getUuid(getDevice());
   }
 
   /**
@@ -308,7 +309,7 @@ public final class Cuda {
    *     has no context and NVML is absent or refuses, as it does on some integrated GPUs
    */
   public static CudaMemInfo memGetInfo() {
-    return new CudaMemInfo(new Fields(ai.gpufacts.internal.Cuda.getMemory(getDevice())));
+    return new CudaMemInfo(new Fields(CudaNatives.getMemory(getDevice())));
   }
 
   /**
@@ -320,8 +321,8 @@ public final class Cuda {
    *     search from ending by the deadline
    */
   public static List<Toolkit> getToolkits() {
-    link(Doctor.class);
-    return Fields.listOf(Doctor.getToolkits(), Toolkit::new);
+    link(DoctorNatives.class);
+    return Fields.listOf(DoctorNatives.getToolkits(), Toolkit::new);
   }
 
   /**
@@ -358,8 +359,8 @@ public final class Cuda {
    * @throws CudaException if gpufacts' own library cannot be loaded
    */
   public static String report() {
-    link(Doctor.class);
-    return Doctor.report();
+    link(DoctorNatives.class);
+    return DoctorNatives.report();
   }
 
   private static long nanos(Duration deadline) {
@@ -376,7 +377,7 @@ public final class Cuda {
    * thread.
    */
   private static int sharedCapability() {
-    int known = ai.gpufacts.internal.Cuda.keptCapability();
+    int known = CudaNatives.keptCapability();
     if (known == 0 && !mixed) {
       known = askSharedCapability();
     }
@@ -392,10 +393,10 @@ public final class Cuda {
       Assignment.checkTask();
     }
     link();
-    int known = ai.gpufacts.internal.Cuda.getSharedCapability();
+    int known = CudaNatives.getSharedCapability();
     // While a Spark task may have a bad GPU address, the answer is not cached, because the next
     // task would then get it without having its own address checked.
-    ai.gpufacts.internal.Cuda.keepCapability(checksTasks ? 0 : known);
+    CudaNatives.keepCapability(checksTasks ? 0 : known);
     mixed = known == 0;
     return known;
   }
@@ -409,7 +410,7 @@ public final class Cuda {
   }
 
   static void link() {
-    link(ai.gpufacts.internal.Cuda.class);
+    link(CudaNatives.class);
   }
 
   /** Makes a class's native methods callable, and reports a failed load as a CudaException. */

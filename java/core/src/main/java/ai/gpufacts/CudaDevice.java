@@ -1,5 +1,6 @@
 package ai.gpufacts;
 
+import ai.gpufacts.internal.CudaNatives;
 import ai.gpufacts.internal.Fields;
 import java.io.Serializable;
 import java.util.List;
@@ -62,7 +63,7 @@ public final class CudaDevice implements Serializable {
    */
   public static CudaDevice of(int ordinal) {
     Cuda.link();
-    return new CudaDevice(new Fields(ai.gpufacts.internal.Cuda.getIdentity(ordinal)));
+    return new CudaDevice(new Fields(CudaNatives.getIdentity(ordinal)));
   }
 
   /**
@@ -211,7 +212,7 @@ public final class CudaDevice implements Serializable {
    *     it and NVML gives no answer
    */
   public CudaMemInfo memory() {
-    return new CudaMemInfo(new Fields(ai.gpufacts.internal.Cuda.getMemory(ordinalHere())));
+    return new CudaMemInfo(new Fields(CudaNatives.getMemory(ordinalHere())));
   }
 
   /**
@@ -246,14 +247,14 @@ public final class CudaDevice implements Serializable {
    * @throws CudaException if this process does not see the GPU
    */
   public OptionalInt attribute(int id) {
-    Long value = (Long) ai.gpufacts.internal.Cuda.getAttribute(ordinalHere(), id);
+    Long value = (Long) CudaNatives.getAttribute(ordinalHere(), id);
     return OptionalNumbers.asInt(value);
   }
 
   /** Throws {@link CudaException} if this process does not see the GPU. */
   int ordinalHere() {
     Cuda.link();
-    return ai.gpufacts.internal.Cuda.getOrdinal(uuid);
+    return CudaNatives.getOrdinal(uuid);
   }
 
   @Override

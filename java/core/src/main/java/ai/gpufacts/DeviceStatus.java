@@ -4,6 +4,7 @@ import static ai.gpufacts.OptionalNumbers.asInt;
 import static ai.gpufacts.OptionalNumbers.asLong;
 import static ai.gpufacts.OptionalNumbers.number;
 
+import ai.gpufacts.internal.DevicesNatives;
 import ai.gpufacts.internal.Fields;
 import java.io.Serializable;
 import java.util.Arrays;
@@ -111,8 +112,8 @@ public final class DeviceStatus implements Serializable {
   }
 
   static DeviceStatus read(String uuid) {
-    Cuda.link(ai.gpufacts.internal.Devices.class);
-    return new DeviceStatus(new Fields(ai.gpufacts.internal.Devices.getStatus(uuid)));
+    Cuda.link(DevicesNatives.class);
+    return new DeviceStatus(new Fields(DevicesNatives.getStatus(uuid)));
   }
 
   private static Set<Throttle> throttles(Object names) {

@@ -1,5 +1,6 @@
 package ai.gpufacts;
 
+import ai.gpufacts.internal.DevicesNatives;
 import ai.gpufacts.internal.Fields;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -93,8 +94,8 @@ public final class Devices implements Iterable<Device>, Serializable {
     for (ComputeApi other : others) {
       apis |= 1 << Objects.requireNonNull(other, "api").ordinal();
     }
-    Cuda.link(ai.gpufacts.internal.Devices.class);
-    return new Devices(new Fields(ai.gpufacts.internal.Devices.list(apis)));
+    Cuda.link(DevicesNatives.class);
+    return new Devices(new Fields(DevicesNatives.list(apis)));
   }
 
   /**

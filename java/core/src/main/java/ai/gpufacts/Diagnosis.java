@@ -1,6 +1,6 @@
 package ai.gpufacts;
 
-import ai.gpufacts.internal.Doctor;
+import ai.gpufacts.internal.DoctorNatives;
 import ai.gpufacts.internal.Fields;
 import ai.gpufacts.internal.NativeLibrary;
 import ai.gpufacts.internal.NativeLibraryException;
@@ -100,8 +100,8 @@ public final class Diagnosis implements Serializable {
 
   static Diagnosis within(long deadlineNanos) {
     try {
-      NativeLibrary.link(Doctor.class);
-      return new Diagnosis(Doctor.diagnose(deadlineNanos));
+      NativeLibrary.link(DoctorNatives.class);
+      return new Diagnosis(DoctorNatives.diagnose(deadlineNanos));
     } catch (NativeLibraryException e) {
       return new Diagnosis(Finding.NATIVE_LIBRARY, e.summary() + ".", e.getCause(), e.remedy());
     } catch (RuntimeException e) {

@@ -1,7 +1,7 @@
 package ai.gpufacts;
 
-import ai.gpufacts.internal.Fatbin;
 import ai.gpufacts.internal.Fields;
+import ai.gpufacts.internal.GpuCodeNatives;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Path;
@@ -49,8 +49,8 @@ public final class GpuCode implements Serializable {
    */
   public static GpuCode scan(Path path) throws IOException {
     String name = FileReading.name(path);
-    Cuda.link(Fatbin.class);
-    return new GpuCode(Fields.listOf(FileReading.answer(Fatbin.scan(name)), Library::new));
+    Cuda.link(GpuCodeNatives.class);
+    return new GpuCode(Fields.listOf(FileReading.answer(GpuCodeNatives.scan(name)), Library::new));
   }
 
   /**
@@ -117,10 +117,11 @@ public final class GpuCode implements Serializable {
       ComputeCapability capability, int level, boolean isHere, Library... libraries) {
     String[] paths = Arrays.stream(libraries).map(Library::path).toArray(String[]::new);
     String[] modules = Arrays.stream(libraries).map(each -> each.modules).toArray(String[]::new);
-    Cuda.link(Fatbin.class);
+    Cuda.link(GpuCodeNatives.class);
     return new Verdict(
         new Fields(
-            Fatbin.judge(paths, modules, capability.major(), capability.minor(), level, isHere)));
+            GpuCodeNatives.judge(
+                paths, modules, capability.major(), capability.minor(), level, isHere)));
   }
 
   @Override

@@ -1,7 +1,7 @@
 package ai.gpufacts;
 
 import ai.gpufacts.internal.Fields;
-import ai.gpufacts.internal.Needs;
+import ai.gpufacts.internal.NeedsNatives;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -64,9 +64,9 @@ public final class LibraryNeeds {
   public static LibraryNeeds of(Path path, List<Path> loadedFirst, List<String> ignored)
       throws IOException {
     String[] paths = {FileReading.name(path)};
-    Cuda.link(Needs.class);
+    Cuda.link(NeedsNatives.class);
     Object reading =
-        Needs.judge(paths, FileReading.names(loadedFirst), ignored.toArray(new String[0]));
+        NeedsNatives.judge(paths, FileReading.names(loadedFirst), ignored.toArray(new String[0]));
     return new LibraryNeeds(new Fields(FileReading.answer(reading)));
   }
 
@@ -91,8 +91,8 @@ public final class LibraryNeeds {
     String message = "null";
     try {
       message = String.valueOf(error.getMessage());
-      Cuda.link(Needs.class);
-      return (String) Needs.explain(message);
+      Cuda.link(NeedsNatives.class);
+      return (String) NeedsNatives.explain(message);
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {
       // The caller is handling a failure already, and a second one would hide it.
       return Text.printable(message) + "\ngpufacts cannot explain this: " + Text.printable("" + e);

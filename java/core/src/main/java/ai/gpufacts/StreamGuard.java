@@ -1,7 +1,7 @@
 package ai.gpufacts;
 
 import ai.gpufacts.internal.Fields;
-import ai.gpufacts.internal.Streams;
+import ai.gpufacts.internal.StreamNatives;
 import java.util.Iterator;
 import java.util.List;
 
@@ -119,7 +119,7 @@ public final class StreamGuard implements AutoCloseable {
       } catch (CudaException e) {
         lastFailure = e;
       } finally {
-        Streams.close(number);
+        StreamNatives.close(number);
       }
     }
   }
@@ -128,6 +128,6 @@ public final class StreamGuard implements AutoCloseable {
     if (lastFailure != null) {
       throw lastFailure;
     }
-    return lastReport != null ? lastReport : new Fields(Streams.report(number));
+    return lastReport != null ? lastReport : new Fields(StreamNatives.report(number));
   }
 }

@@ -2,7 +2,7 @@ package ai.gpufacts;
 
 import ai.gpufacts.internal.NativeLibrary;
 import ai.gpufacts.internal.NativeLibraryException;
-import ai.gpufacts.internal.Streams;
+import ai.gpufacts.internal.StreamNatives;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Objects;
@@ -101,14 +101,14 @@ public final class StreamRules implements Serializable {
 
   private static void requireValid(String... names) {
     try {
-      NativeLibrary.link(Streams.class);
+      NativeLibrary.link(StreamNatives.class);
     } catch (NativeLibraryException e) {
       // Rules must be usable as a value even where the native library cannot load. No guard can
       // start there, so an unchecked name does no harm.
       return;
     }
     for (String name : names) {
-      String fault = Streams.faultInName(name);
+      String fault = StreamNatives.faultInName(name);
       if (fault != null) {
         throw new IllegalArgumentException(fault);
       }
@@ -123,8 +123,8 @@ public final class StreamRules implements Serializable {
           "a virtual thread moves between the system's threads, so it cannot be watched alone:"
               + " use a platform thread, or watch the whole process");
     }
-    Cuda.link(Streams.class);
-    return Streams.start(forbidPerThread, only, callingThreadOnly, allowed);
+    Cuda.link(StreamNatives.class);
+    return StreamNatives.start(forbidPerThread, only, callingThreadOnly, allowed);
   }
 
   @Override

@@ -37,7 +37,7 @@ public final class Companion {
     }
     if (!allAddressesFit) {
       System.setProperty(Assignment.CHECK_TASKS, "true");
-      Cuda.keepCapability(0);
+      CudaNatives.keepCapability(0);
     }
   }
 
@@ -75,11 +75,11 @@ public final class Companion {
       long needed,
       BiFunction<Integer, String, RuntimeException> shortfall) {
     try {
-      NativeLibrary.link(Doctor.class);
+      NativeLibrary.link(DoctorNatives.class);
     } catch (NativeLibraryException e) {
       throw shortfall.apply(0, e.getMessage());
     }
-    Fields found = new Fields(Doctor.discover(major, minor, healthy, needed));
+    Fields found = new Fields(DoctorNatives.discover(major, minor, healthy, needed));
     Fields.listOf(found.nullable("warnings"), String.class::cast).forEach(warn);
     List<Integer> ordinals = found.integers("ordinals");
     if (found.nullable("shortfall") != null) {
@@ -94,8 +94,8 @@ public final class Companion {
    */
   public static Survey survey(String[] addresses) {
     try {
-      NativeLibrary.link(Doctor.class);
-      return new Survey(new Fields(Doctor.survey(addresses)));
+      NativeLibrary.link(DoctorNatives.class);
+      return new Survey(new Fields(DoctorNatives.survey(addresses)));
     } catch (NativeLibraryException e) {
       return new Survey(e.getMessage(), addresses.length);
     }
@@ -107,7 +107,7 @@ public final class Companion {
    * @return empty if NVML did not give the health of the cards
    */
   public static Optional<List<Fault>> faults(String[] addresses) {
-    Object faults = new Fields(Doctor.faults(addresses)).nullable("faults");
+    Object faults = new Fields(DoctorNatives.faults(addresses)).nullable("faults");
     return Optional.ofNullable(faults).map(list -> Fields.listOf(list, Fault::new));
   }
 

@@ -11,8 +11,8 @@ final class LoadProbe {
 
   public static void main(String[] arguments) throws Exception {
     try {
-      NativeLibrary.link(Cuda.class);
-      Cuda.getDriverVersion();
+      NativeLibrary.link(CudaNatives.class);
+      CudaNatives.getDriverVersion();
       mappedLibraries().forEach(System.out::println);
     } catch (NativeLibraryException e) {
       System.out.println(e.getMessage());

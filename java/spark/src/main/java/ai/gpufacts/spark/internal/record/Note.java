@@ -23,16 +23,16 @@ public final class Note {
   /** The finding's code, or empty if this is no finding. */
   public final String code;
 
-  private final Text summary;
+  private final NumberedText summary;
 
   /** Null unless this is a finding, as is the remedy. */
-  private final Text evidence;
+  private final NumberedText evidence;
 
-  private final Text remedy;
+  private final NumberedText remedy;
 
   private volatile String topic;
 
-  Note(Level level, String code, Text summary, Text evidence, Text remedy) {
+  Note(Level level, String code, NumberedText summary, NumberedText evidence, NumberedText remedy) {
     this.level = level;
     this.code = code;
     this.summary = summary;

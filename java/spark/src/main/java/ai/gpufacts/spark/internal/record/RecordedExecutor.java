@@ -26,9 +26,9 @@ public final class RecordedExecutor {
   Map<String, Boolean> workarounds = Collections.emptyMap();
   boolean isRefused;
   boolean wasGivenGpus;
-  Text reportBase;
+  NumberedText reportBase;
   byte[] reportEdits;
-  Text departure;
+  NumberedText departure;
   long leftAt;
 
   RecordedExecutor(String id) {

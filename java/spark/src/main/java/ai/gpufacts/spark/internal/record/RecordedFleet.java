@@ -21,7 +21,7 @@ public final class RecordedFleet {
 
   private final Map<String, RecordedExecutor> executors = new LinkedHashMap<>();
   private final Queue<String> departed = new ArrayDeque<>();
-  private final TreeMap<Long, Text> texts = new TreeMap<>();
+  private final TreeMap<Long, NumberedText> texts = new TreeMap<>();
   private final Interner pool = new Interner();
 
   private long nextSequence;
@@ -176,15 +176,15 @@ public final class RecordedFleet {
     return value.textValue();
   }
 
-  private Text text(JsonNode number) {
+  private NumberedText text(JsonNode number) {
     if (!number.isIntegralNumber()) {
       throw new IllegalArgumentException("a text's number is expected");
     }
     return text(number.longValue());
   }
 
-  private Text text(long number) {
-    Text text = texts.computeIfAbsent(number, unseen -> new Text());
+  private NumberedText text(long number) {
+    NumberedText text = texts.computeIfAbsent(number, unseen -> new NumberedText());
     if (texts.size() > FleetEvent.TEXTS_IN_REACH) {
       texts.pollFirstEntry();
     }

@@ -7,8 +7,8 @@ import java.io.IOException;
  * The native methods behind {@code ai.gpufacts.StreamGuard}. They identify a guard by the number
  * that {@link #start} returned.
  */
-public final class Streams {
-  private Streams() {}
+public final class StreamNatives {
+  private StreamNatives() {}
 
   /**
    * Starts a guard. If {@code only} is not null, every stream that it does not list is forbidden.

@@ -4,8 +4,8 @@ package ai.gpufacts.internal;
  * The native methods behind {@code LibraryNeeds} and {@code BuildChoice}. Read a result with {@link
  * Fields}, unless the method says otherwise.
  */
-public final class Needs {
-  private Needs() {}
+public final class NeedsNatives {
+  private NeedsNatives() {}
 
   /** Returns whether the libraries load in this process, or the fault that ended the reading. */
   public static native Object judge(String[] paths, String[] with, String[] ignore);

@@ -1,8 +1,8 @@
 package ai.gpufacts.internal;
 
 /** The natives behind {@code Diagnosis} and {@code Toolkit}. Each result is for {@link Fields}. */
-public final class Doctor {
-  private Doctor() {}
+public final class DoctorNatives {
+  private DoctorNatives() {}
 
   /** A negative deadline stands for the usual one. */
   public static native Object diagnose(long deadlineNanos);

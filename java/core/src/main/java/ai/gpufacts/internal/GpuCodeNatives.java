@@ -1,8 +1,8 @@
 package ai.gpufacts.internal;
 
 /** The native methods behind {@code GpuCode}. Read their results with {@link Fields}. */
-public final class Fatbin {
-  private Fatbin() {}
+public final class GpuCodeNatives {
+  private GpuCodeNatives() {}
 
   /** Returns the libraries, or the fault that ended the scan. */
   public static native Object scan(String path);

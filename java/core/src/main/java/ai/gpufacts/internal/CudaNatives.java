@@ -6,7 +6,7 @@ package ai.gpufacts.internal;
  * <p>A compute capability is passed as {@code major << 16 | minor}. Read a result of type {@code
  * Object} with {@link Fields}, unless the method says otherwise.
  */
-public final class Cuda {
+public final class CudaNatives {
   /**
    * The cached capability that all the visible GPUs share, or 0 if it is not known yet or the GPUs
    * differ. The field is in this package so that {@link Companion} can reset it. It is not
@@ -14,7 +14,7 @@ public final class Cuda {
    */
   private static int kept;
 
-  private Cuda() {}
+  private CudaNatives() {}
 
   public static int keptCapability() {
     return kept;

@@ -1,7 +1,7 @@
 package ai.gpufacts.spark.internal.record;
 
 /** A text that events refer to by number. If its event was dropped, a later one may supply it. */
-final class Text {
+final class NumberedText {
   /** Null until it is known. */
   volatile String value;
 
