@@ -1,5 +1,6 @@
 package ai.gpufacts;
 
+import ai.gpufacts.internal.DiagnosisReader;
 import ai.gpufacts.internal.DoctorNatives;
 import ai.gpufacts.internal.Fields;
 import ai.gpufacts.internal.NativeLibrary;
@@ -49,10 +50,11 @@ public final class Diagnosis implements Serializable {
   /** The path of the loaded libcuda. */
   private final String libcuda;
 
-  /**
-   * Reads the native library's diagnosis. {@code internal.Companion} calls this constructor too, by
-   * reflection.
-   */
+  static {
+    DiagnosisReader.install(Diagnosis::new);
+  }
+
+  /** Reads the native library's diagnosis. */
   private Diagnosis(Object described) {
     Fields forms = new Fields(described);
     text = forms.text("text");

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.gpufacts.internal.Assignment;
-import ai.gpufacts.internal.Companion;
+import ai.gpufacts.internal.GpuAssigner;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.RawCuda;
 import java.io.IOException;
@@ -64,12 +64,12 @@ class AssignmentTest {
         .run(
             () -> {
               assertThat(Cuda.findComputeCapability()).contains(ComputeCapability.of(9, 0));
-              Companion.assignGpus(Misplaced.class, "0", false);
+              GpuAssigner.assign(Misplaced.class, "0", false);
               assertEveryQuestionThrows();
               assertThat(CompletableFuture.supplyAsync(Cuda::findComputeCapability).get())
                   .contains(ComputeCapability.of(9, 0));
               assertEveryQuestionThrows();
-              Companion.unassignGpus();
+              GpuAssigner.unassign();
               assertThat(Cuda.getComputeCapabilityMajor()).isEqualTo(9);
             });
   }
@@ -79,7 +79,7 @@ class AssignmentTest {
     Machine.simulated("fail cu* 34")
         .run(
             () -> {
-              Companion.assignGpus(Misplaced.class, "0", false);
+              GpuAssigner.assign(Misplaced.class, "0", false);
               assertEveryQuestionThrows();
             });
   }

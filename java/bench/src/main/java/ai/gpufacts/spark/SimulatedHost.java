@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import ai.gpufacts.CudaDevice;
 import ai.gpufacts.Diagnosis;
-import ai.gpufacts.internal.Companion;
+import ai.gpufacts.internal.Survey;
 import ai.gpufacts.support.Values;
 import java.io.IOException;
 import java.io.Serializable;
@@ -22,7 +22,7 @@ final class SimulatedHost implements Serializable {
   private final String report;
 
   SimulatedHost() {
-    Companion.Survey survey = Companion.survey(new String[0]);
+    Survey survey = Survey.of(new String[0]);
     survey.ordinals.forEach(ordinal -> gpus.add(CudaDevice.of(ordinal)));
     diagnosis = survey.diagnosis;
     report = survey.report;

@@ -2,7 +2,7 @@ package ai.gpufacts.internal;
 
 /**
  * Tells the native library which GPUs Spark has given to the executor and to the calling thread's
- * task, as announced by {@link Companion#assignGpus}. A JVM can hold several copies of gpufacts,
+ * task, as announced by {@link GpuAssigner#assign}. A JVM can hold several copies of gpufacts,
  * shaded or in different class loaders, and each copy does this for its own native library.
  *
  * <p>Methods that need the driver throw {@code CudaException} if the driver does not start.

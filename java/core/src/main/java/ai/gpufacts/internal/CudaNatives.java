@@ -9,7 +9,7 @@ package ai.gpufacts.internal;
 public final class CudaNatives {
   /**
    * The cached capability that all the visible GPUs share, or 0 if it is not known yet or the GPUs
-   * differ. The field is in this package so that {@link Companion} can reset it. It is not
+   * differ. The field is in this package so that {@link GpuAssigner} can reset it. It is not
    * volatile, so that the JIT compiler can move the read out of a loop.
    */
   private static int kept;

@@ -1,7 +1,9 @@
 package ai.gpufacts.spark;
 
 import ai.gpufacts.CudaDevice;
-import ai.gpufacts.internal.Companion;
+import ai.gpufacts.internal.GpuAssigner;
+import ai.gpufacts.internal.GpuFault;
+import ai.gpufacts.internal.Survey;
 import ai.gpufacts.spark.internal.Addresses;
 import ai.gpufacts.spark.internal.HungDriver;
 import java.util.ArrayList;
@@ -40,7 +42,7 @@ final class ExecutorGpus {
   private final Map<String, String> knownFaults = new LinkedHashMap<>();
 
   // Once the watcher has started, only it uses these three.
-  private Companion.Survey survey;
+  private Survey survey;
   private List<String> warnings;
   private int unansweredChecks;
 
@@ -61,7 +63,7 @@ final class ExecutorGpus {
 
   /** Throws {@link Unfit} if the GPUs fail one of the application's checks. */
   void start() {
-    adopt(Companion.survey(addresses));
+    adopt(Survey.of(addresses));
     try {
       warnings.addAll(Fitness.require(context.conf(), gpus, survey.diagnosis));
     } catch (Unfit unfit) {
@@ -88,7 +90,7 @@ final class ExecutorGpus {
   /**
    * Tells every copy of gpufacts in this JVM which GPUs the executor has, unless it has stopped.
    */
-  private synchronized boolean adopt(Companion.Survey found) {
+  private synchronized boolean adopt(Survey found) {
     if (isStopped) {
       return false;
     }
@@ -101,7 +103,7 @@ final class ExecutorGpus {
     }
     // A task's addresses are among its executor's, so no task needs a check if all of these fit.
     boolean allFit = found.ordinals.size() >= addresses.length;
-    Companion.assignGpus(Addresses.class, forOtherThreads, allFit);
+    GpuAssigner.assign(Addresses.class, forOtherThreads, allFit);
     survey = found;
     gpus = found.ordinals.stream().map(CudaDevice::of).collect(Collectors.toList());
     warnings = new ArrayList<>(found.warnings);
@@ -109,7 +111,7 @@ final class ExecutorGpus {
     return true;
   }
 
-  private ExecutorFacts facts(Companion.Survey latest) {
+  private ExecutorFacts facts(Survey latest) {
     return new ExecutorFacts(
         context.executorID(),
         host,
@@ -122,8 +124,8 @@ final class ExecutorGpus {
   /**
    * Reports to the driver. The first {@code logged} warnings are in this executor's log already.
    */
-  private void announce(Companion.Survey latest, List<Companion.Fault> faults, int logged) {
-    for (Companion.Fault fault : faults) {
+  private void announce(Survey latest, List<GpuFault> faults, int logged) {
+    for (GpuFault fault : faults) {
       if (knownFaults.putIfAbsent(fault.key, fault.text) == null) {
         warnings.add(fault.text);
       }
@@ -172,7 +174,7 @@ final class ExecutorGpus {
   }
 
   private void surveyAgain() throws InterruptedException {
-    Companion.Survey later = Companion.survey(addresses);
+    Survey later = Survey.of(addresses);
     boolean hasAPartAnswered = !later.overdue.containsAll(survey.overdue);
     if (hasAPartAnswered || !later.ordinals.equals(survey.ordinals)) {
       adoptLate(later);
@@ -180,22 +182,22 @@ final class ExecutorGpus {
   }
 
   private void checkHealth() {
-    Optional<List<Companion.Fault>> faults = Companion.faults(addresses);
+    Optional<List<GpuFault>> faults = GpuFault.readAll(addresses);
     if (faults.isPresent() && hasNews(faults.get())) {
-      announce(Companion.survey(addresses), faults.get(), warnings.size());
+      announce(Survey.of(addresses), faults.get(), warnings.size());
     }
     unansweredChecks = faults.isPresent() ? 0 : unansweredChecks + 1;
     if (unansweredChecks >= MOST_UNANSWERED_CHECKS && !warnings.contains(SILENT)) {
       warnings.add(SILENT);
-      announce(Companion.survey(addresses), Collections.emptyList(), warnings.size() - 1);
+      announce(Survey.of(addresses), Collections.emptyList(), warnings.size() - 1);
     }
   }
 
-  private boolean hasNews(List<Companion.Fault> faults) {
+  private boolean hasNews(List<GpuFault> faults) {
     return faults.stream().anyMatch(fault -> !knownFaults.containsKey(fault.key));
   }
 
-  private void adoptLate(Companion.Survey later) throws InterruptedException {
+  private void adoptLate(Survey later) throws InterruptedException {
     if (!adopt(later)) {
       throw new InterruptedException();
     }

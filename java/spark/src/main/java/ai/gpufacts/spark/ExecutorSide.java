@@ -1,6 +1,6 @@
 package ai.gpufacts.spark;
 
-import ai.gpufacts.internal.Companion;
+import ai.gpufacts.internal.GpuAssigner;
 import ai.gpufacts.spark.internal.Addresses;
 import java.util.Map;
 import java.util.Optional;
@@ -57,7 +57,7 @@ final class ExecutorSide implements ExecutorPlugin {
     if (gpus != null) {
       gpus.stop();
     }
-    Companion.unassignGpus();
+    GpuAssigner.unassign();
   }
 
   void decided(Workaround workaround, boolean applies) {

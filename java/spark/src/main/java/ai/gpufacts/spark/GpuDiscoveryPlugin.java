@@ -1,7 +1,7 @@
 package ai.gpufacts.spark;
 
 import ai.gpufacts.ComputeCapability;
-import ai.gpufacts.internal.Companion;
+import ai.gpufacts.internal.Discovery;
 import ai.gpufacts.spark.internal.Addresses;
 import java.util.List;
 import java.util.Locale;
@@ -42,7 +42,7 @@ public final class GpuDiscoveryPlugin implements ResourceDiscoveryPlugin {
     String filter =
         minimum.map(least -> " with " + Settings.DISCOVERY_MINIMUM + "=" + least).orElse("");
     List<Integer> ordinals =
-        Companion.discover(
+        Discovery.findGpus(
             minimum.map(ComputeCapability::major).orElse(0),
             minimum.map(ComputeCapability::minor).orElse(0),
             Settings.isOn(conf, Settings.DISCOVERY_HEALTHY),

@@ -1,7 +1,7 @@
 package ai.gpufacts.spark;
 
 import ai.gpufacts.CudaDevice;
-import ai.gpufacts.internal.Companion;
+import ai.gpufacts.internal.Survey;
 import ai.gpufacts.spark.internal.Addresses;
 import ai.gpufacts.spark.internal.GpuJson;
 import java.util.ArrayList;
@@ -32,18 +32,18 @@ final class TaskProperty {
   private static final AtomicBoolean IS_UNSUPPORTED = new AtomicBoolean();
 
   private final List<String> addresses;
-  private final List<Companion.Meaning> meanings;
+  private final List<Survey.Meaning> meanings;
   private final Map<List<String>, String> byAddresses = new ConcurrentHashMap<>();
 
   private TaskProperty(
-      List<String> addresses, List<Companion.Meaning> meanings, String withoutAddresses) {
+      List<String> addresses, List<Survey.Meaning> meanings, String withoutAddresses) {
     this.addresses = addresses;
     this.meanings = meanings;
     byAddresses.put(Collections.emptyList(), withoutAddresses);
   }
 
   /** A task that has no address of its own gets its executor's GPUs, as {@code Cuda} does. */
-  static TaskProperty of(String[] addresses, Companion.Survey survey, List<CudaDevice> gpus) {
+  static TaskProperty of(String[] addresses, Survey survey, List<CudaDevice> gpus) {
     String ofExecutor =
         gpus.isEmpty()
             ? GpuJson.problem(
@@ -76,7 +76,7 @@ final class TaskProperty {
   private String describe(List<String> given) {
     List<CudaDevice> gpus = new ArrayList<>();
     for (String address : given) {
-      Companion.Meaning meaning = meanings.get(addresses.indexOf(address));
+      Survey.Meaning meaning = meanings.get(addresses.indexOf(address));
       if (meaning.ordinal == null) {
         return GpuJson.problem(meaning.problem);
       }

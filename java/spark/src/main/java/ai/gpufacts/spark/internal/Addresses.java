@@ -2,7 +2,7 @@ package ai.gpufacts.spark.internal;
 
 import ai.gpufacts.Cuda;
 import ai.gpufacts.CudaException;
-import ai.gpufacts.internal.Companion;
+import ai.gpufacts.internal.GpuAssigner;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -19,7 +19,7 @@ public final class Addresses implements Supplier<int[]> {
 
   private static final String[] NONE = {};
 
-  /** Called by each copy of gpufacts, after {@link Companion#assignGpus} named this class. */
+  /** Called by each copy of gpufacts, after {@link GpuAssigner#assign} named this class. */
   public Addresses() {}
 
   @Override
@@ -52,7 +52,7 @@ public final class Addresses implements Supplier<int[]> {
     HungDriver.requireAnswer(address);
     try {
       Cuda.getDeviceCount();
-      int ordinal = Companion.ordinalOf(address);
+      int ordinal = GpuAssigner.ordinalOf(address);
       ORDINALS.put(address, ordinal);
       return ordinal;
     } catch (CudaException e) {

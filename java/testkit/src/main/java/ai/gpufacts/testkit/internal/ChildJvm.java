@@ -1,6 +1,6 @@
 package ai.gpufacts.testkit.internal;
 
-import ai.gpufacts.internal.Companion;
+import ai.gpufacts.internal.SimulationFiles;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -74,7 +74,7 @@ final class ChildJvm {
         Files.copy(log.toPath(), System.out);
       }
     } finally {
-      Companion.removeFolder(folder);
+      SimulationFiles.removeFolder(folder);
     }
   }
 

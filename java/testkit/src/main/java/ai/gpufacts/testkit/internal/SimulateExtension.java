@@ -1,6 +1,6 @@
 package ai.gpufacts.testkit.internal;
 
-import ai.gpufacts.internal.Companion;
+import ai.gpufacts.internal.SimulationFiles;
 import ai.gpufacts.testkit.Simulate;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -145,7 +145,7 @@ public final class SimulateExtension implements InvocationInterceptor, TestWatch
     // The description is checked in the parent, so that a bad one fails the test. In the child it
     // would look like a machine with no GPU, and the test might pass.
     if (machine.startsWith("@")) {
-      Companion.checkReport(machine.substring(1));
+      SimulationFiles.checkReport(machine.substring(1));
     } else {
       Description.parse(machine);
     }

@@ -1,6 +1,6 @@
 package ai.gpufacts.testkit.internal;
 
-import ai.gpufacts.internal.Companion;
+import ai.gpufacts.internal.SimulationFiles;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -51,7 +51,7 @@ public final class SimulatedRoot {
   }
 
   private static Path layOut(Description machine) throws IOException {
-    Path standIn = Companion.unpackLibrary(SimulatedRoot.class, "gpufacts_standin").toPath();
+    Path standIn = SimulationFiles.unpackLibrary(SimulatedRoot.class, "gpufacts_standin").toPath();
     Path root = standIn.getParent();
     try {
       if (File.separatorChar == '/') {

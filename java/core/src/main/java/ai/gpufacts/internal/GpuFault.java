@@ -1,0 +1,29 @@
+package ai.gpufacts.internal;
+
+import java.util.List;
+import java.util.Optional;
+
+/** A fault that makes a GPU unfit for work. */
+public final class GpuFault {
+  /** Names the GPU and the kind of fault, and stays the same while a count in the text grows. */
+  public final String key;
+
+  /** The finding's code, cause and remedy, on one line. */
+  public final String text;
+
+  GpuFault(Object struct) {
+    Fields fields = new Fields(struct);
+    key = fields.integer("ordinal") + " " + fields.text("code");
+    text = fields.text("text");
+  }
+
+  /**
+   * Reads anew what makes this executor's GPUs unfit. A survey must have found a GPU before.
+   *
+   * @return empty if NVML did not give the health of the cards
+   */
+  public static Optional<List<GpuFault>> readAll(String[] addresses) {
+    Object faults = new Fields(DoctorNatives.faults(addresses)).nullable("faults");
+    return Optional.ofNullable(faults).map(list -> Fields.listOf(list, GpuFault::new));
+  }
+}

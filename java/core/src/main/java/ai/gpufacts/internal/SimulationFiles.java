@@ -1,0 +1,41 @@
+package ai.gpufacts.internal;
+
+import java.io.File;
+import java.io.IOException;
+
+/** Checks, unpacks and removes the files from which the testkit builds a simulation. */
+public final class SimulationFiles {
+  private SimulationFiles() {}
+
+  /** Throws {@code CudaException} unless the file is a saved report that can be simulated. */
+  public static void checkReport(String file) {
+    try {
+      NativeLibrary.link(Simulation.class);
+    } catch (NativeLibraryException e) {
+      throw new IllegalStateException(e.getMessage(), e);
+    }
+    Simulation.checkReport(file);
+  }
+
+  /**
+   * Copies this platform's build of a library out of a jar, into a new folder that only this user
+   * can enter. The caller removes that folder.
+   *
+   * @param owner a class from the jar that holds the library
+   * @param library its name in Cargo, such as {@code gpufacts_standin}
+   * @return the copy
+   * @throws IOException with the cause and the remedy, if there is no such library or no folder
+   */
+  public static File unpackLibrary(Class<?> owner, String library) throws IOException {
+    try {
+      return BundledLibrary.unpack(owner, library);
+    } catch (NativeLibraryException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+
+  /** Deletes a folder and the files directly in it. */
+  public static void removeFolder(File folder) {
+    PrivateFolder.remove(folder);
+  }
+}
