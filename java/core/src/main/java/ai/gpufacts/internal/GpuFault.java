@@ -8,12 +8,16 @@ public final class GpuFault {
   /** Names the GPU and the kind of fault, and stays the same while a count in the text grows. */
   public final String key;
 
+  /** The finding's code. */
+  public final String code;
+
   /** The finding's code, cause and remedy, on one line. */
   public final String text;
 
   GpuFault(Object struct) {
     Fields fields = new Fields(struct);
-    key = fields.integer("ordinal") + " " + fields.text("code");
+    code = fields.text("code");
+    key = fields.integer("ordinal") + " " + code;
     text = fields.text("text");
   }
 

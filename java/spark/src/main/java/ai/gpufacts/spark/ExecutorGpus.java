@@ -29,8 +29,9 @@ final class ExecutorGpus {
 
   private static final int MOST_UNANSWERED_CHECKS = 3;
 
-  private static final String SILENT =
-      "NVML does not give the health of this executor's cards, so a bad one may go unnoticed.";
+  private static final Warning SILENT =
+      new Warning(
+          "NVML does not give the health of this executor's cards, so a bad one may go unnoticed.");
 
   private final PluginContext context;
   private final Consumer<Message> driver;
@@ -38,12 +39,12 @@ final class ExecutorGpus {
   private final String host;
   private final Thread watcher = new Thread(this::watch, "gpufacts-watch");
 
-  /** The text of each fault that the driver has been told of, by the fault's key. */
-  private final Map<String, String> knownFaults = new LinkedHashMap<>();
+  /** Each fault that the driver has been told of, by the fault's key. */
+  private final Map<String, Warning> knownFaults = new LinkedHashMap<>();
 
   // Once the watcher has started, only it uses these three.
   private Survey survey;
-  private List<String> warnings;
+  private List<Warning> warnings;
   private int unansweredChecks;
 
   private volatile List<CudaDevice> gpus;
@@ -65,7 +66,7 @@ final class ExecutorGpus {
   void start() {
     adopt(Survey.of(addresses));
     try {
-      warnings.addAll(Fitness.require(context.conf(), gpus, survey.diagnosis));
+      warn(Fitness.require(context.conf(), gpus, survey.diagnosis));
     } catch (Unfit unfit) {
       // Spark's own account of the loss is often just an exit status.
       driver.accept(new Message.Refused(facts(survey), unfit, survey.report));
@@ -106,9 +107,14 @@ final class ExecutorGpus {
     GpuAssigner.assign(Addresses.class, forOtherThreads, allFit);
     survey = found;
     gpus = found.ordinals.stream().map(CudaDevice::of).collect(Collectors.toList());
-    warnings = new ArrayList<>(found.warnings);
+    warnings = new ArrayList<>();
+    warn(found.warnings);
     taskProperty = TaskProperty.of(addresses, found, gpus);
     return true;
+  }
+
+  private void warn(List<String> texts) {
+    texts.forEach(text -> warnings.add(new Warning(text)));
   }
 
   private ExecutorFacts facts(Survey latest) {
@@ -126,11 +132,12 @@ final class ExecutorGpus {
    */
   private void announce(Survey latest, List<GpuFault> faults, int logged) {
     for (GpuFault fault : faults) {
-      if (knownFaults.putIfAbsent(fault.key, fault.text) == null) {
-        warnings.add(fault.text);
+      Warning warning = new Warning(fault);
+      if (knownFaults.putIfAbsent(fault.key, warning) == null) {
+        warnings.add(warning);
       }
     }
-    warnings.stream().skip(logged).forEach(warning -> LOG.warn("{}", Summary.oneLine(warning)));
+    warnings.stream().skip(logged).forEach(it -> LOG.warn("{}", Summary.oneLine(it.text)));
     ExecutorFacts facts = facts(latest);
     LOG.info("{}", facts);
     driver.accept(new Message.Arrived(facts, warnings, latest.report));
@@ -202,10 +209,10 @@ final class ExecutorGpus {
       throw new InterruptedException();
     }
     try {
-      warnings.addAll(Fitness.require(context.conf(), gpus, later.diagnosis));
+      warn(Fitness.require(context.conf(), gpus, later.diagnosis));
     } catch (Unfit unfit) {
       // Tasks are running by now, so the executor goes on.
-      warnings.add(unfit.getMessage());
+      warnings.add(new Warning(unfit.getMessage()));
     }
     GpuMetrics.register(context.metricRegistry(), gpus, later.overdue.isEmpty());
     // The warnings have been replaced, so the faults must be listed again.

@@ -14,7 +14,7 @@ import java.util.List;
  */
 interface FleetObserver {
   /** An executor has started, or has news that replaces what it said before. */
-  default void arrived(ExecutorFacts executor, List<String> warnings, String report) {}
+  default void arrived(ExecutorFacts executor, List<Warning> warnings, String report) {}
 
   /** An executor failed a check at its start, and is about to stop. */
   default void refused(ExecutorFacts executor, String reason, String report) {}

@@ -68,7 +68,7 @@ final class FleetRecord {
     return Roles.isForCpuWork(executor.id(), executor.wasGivenGpus(), this::asksForGpus);
   }
 
-  synchronized void add(ExecutorFacts executor, List<String> warnings, String report) {
+  synchronized void add(ExecutorFacts executor, List<Warning> warnings, String report) {
     if (isForCpuWork(executor)) {
       return;
     }
@@ -77,9 +77,10 @@ final class FleetRecord {
     boolean isSerious =
         isUpdate
             || executor.findings().stream().anyMatch(it -> it.severity() == Finding.Severity.ERROR);
-    for (String warning : warnings) {
-      if ((isSerious || warned.size() < MOST_WARNINGS) && warned.add(warning)) {
-        LOG.warn("Executor {} on {}: {}", executor.id(), executor.host(), Summary.oneLine(warning));
+    for (Warning warning : warnings) {
+      if ((isSerious || warned.size() < MOST_WARNINGS) && warned.add(warning.text)) {
+        LOG.warn(
+            "Executor {} on {}: {}", executor.id(), executor.host(), Summary.oneLine(warning.text));
       }
     }
     if (!departed.contains(executor.id())) {

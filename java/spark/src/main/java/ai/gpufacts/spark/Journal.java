@@ -37,19 +37,14 @@ final class Journal implements FleetObserver {
   }
 
   @Override
-  public synchronized void arrived(ExecutorFacts executor, List<String> warnings, String report) {
+  public synchronized void arrived(ExecutorFacts executor, List<Warning> warnings, String report) {
     EventWriter.Draft event = describe("arrived", executor, report);
     ArrayNode numbers = event.body.putArray("warnings");
+    // A card's fault is also a warning, for the driver's log. The tab should show it only once.
     warnings.stream()
-        .filter(warning -> !repeatsAFinding(warning, executor))
-        .forEach(warning -> numbers.add(event.share(warning)));
+        .filter(warning -> !warning.repeatsOneOf(executor.findings()))
+        .forEach(warning -> numbers.add(event.share(warning.text)));
     event.post();
-  }
-
-  /** A card's fault is also a warning, for the driver's log. The tab should show it only once. */
-  private static boolean repeatsAFinding(String warning, ExecutorFacts executor) {
-    return executor.findings().stream()
-        .anyMatch(finding -> warning.startsWith(finding.code() + ": " + finding.summary()));
   }
 
   @Override

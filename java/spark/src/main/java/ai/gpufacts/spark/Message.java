@@ -46,12 +46,12 @@ abstract class Message implements Serializable {
     private static final long serialVersionUID = 1;
 
     private final ExecutorFacts facts;
-    private final String[] warnings;
+    private final Warning[] warnings;
     private final String report;
 
-    Arrived(ExecutorFacts facts, List<String> warnings, String report) {
+    Arrived(ExecutorFacts facts, List<Warning> warnings, String report) {
       this.facts = facts;
-      this.warnings = warnings.toArray(new String[0]);
+      this.warnings = warnings.toArray(new Warning[0]);
       this.report = report;
     }
 

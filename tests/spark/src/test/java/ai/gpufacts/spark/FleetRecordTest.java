@@ -9,6 +9,7 @@ import ai.gpufacts.support.ReleaseCheck;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.apache.spark.SparkConf;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,7 +18,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What the driver records and logs, without a cluster. */
 @ReleaseCheck
 class FleetRecordTest {
-  private static final List<String> NO_WARNINGS = Collections.emptyList();
+  private static final List<Warning> NO_WARNINGS = Collections.emptyList();
+
+  private static List<Warning> warnings(String... texts) {
+    return Arrays.stream(texts).map(Warning::new).collect(Collectors.toList());
+  }
 
   private static SparkConf conf(String master) {
     return new SparkConf(false).setMaster(master).set(Settings.MINIMUM, "7.0");
@@ -45,13 +50,13 @@ class FleetRecordTest {
                 () -> {
                   FleetRecord record = record();
                   for (int id = 0; id < 30; id++) {
-                    record.add(executor(id, true), Arrays.asList("warning " + id), null);
+                    record.add(executor(id, true), warnings("warning " + id), null);
                   }
                   Unfit unfit = new Unfit(Unfit.Check.CAPABILITY, "It has a Pascal.", "details");
                   for (int id = 30; id < 40; id++) {
                     record.refuse(executor(id, true), unfit, null);
                   }
-                  record.add(executor(0, true), Arrays.asList("warning 0", "a card is lost"), null);
+                  record.add(executor(0, true), warnings("warning 0", "a card is lost"), null);
                 })
             .err;
     assertThat(log)
@@ -91,7 +96,7 @@ class FleetRecordTest {
                   assertThat(record.snapshot().lowestCapability()).isEmpty();
 
                   record.addGpuProfile();
-                  record.add(executor(4, false), Arrays.asList("no driver"), null);
+                  record.add(executor(4, false), warnings("no driver"), null);
                   assertThat(record.snapshot().executors()).hasSize(1);
                   assertThat(record.snapshot().lowestCapability()).isPresent();
 

@@ -2,8 +2,14 @@ package ai.gpufacts.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ai.gpufacts.Cuda;
+import ai.gpufacts.internal.GpuFault;
+import ai.gpufacts.internal.Survey;
+import ai.gpufacts.spark.internal.record.Note;
 import ai.gpufacts.spark.internal.record.RecordedExecutor;
 import ai.gpufacts.spark.internal.record.RecordedFleet;
+import ai.gpufacts.support.Machine;
+import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 
 class JournalTest {
@@ -19,5 +25,28 @@ class JournalTest {
     RecordedExecutor lost = fleet.executors().get(0);
     assertThat(lost.hasLeft()).isTrue();
     assertThat(lost.notes().get(0).summary()).contains("before it had reported", "code 137");
+  }
+
+  @Test
+  void aFaultIsLeftOutOfTheWarningsByItsKindAndNotByItsWords() throws Exception {
+    Machine.simulated("gpu 9.0", "figure rows-failed 1")
+        .run(
+            () -> {
+              Survey survey = Survey.of(new String[0]);
+              GpuFault fault = survey.faults.get(0);
+              String lookalike = fault.text + " So says another check.";
+              RecordedFleet fleet = new RecordedFleet();
+              new Journal(event -> fleet.read(event.body()), () -> 0)
+                  .arrived(
+                      new ExecutorFacts(
+                          "1", "host", true, Cuda.getDevices(), survey.diagnosis, true),
+                      Arrays.asList(new Warning(fault), new Warning(lookalike)),
+                      null);
+
+              assertThat(fleet.executors().get(0).notes())
+                  .filteredOn(note -> note.code.isEmpty())
+                  .extracting(Note::summary)
+                  .containsExactly(lookalike);
+            });
   }
 }
