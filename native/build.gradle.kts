@@ -28,7 +28,7 @@ fun cargo(name: String, vararg arguments: String) = tasks.register<Exec>(name) {
     commandLine("cargo", *arguments)
 }
 
-val fuzzManifest = "--manifest-path=native/core/fuzz/Cargo.toml"
+val fuzzManifest = "--manifest-path=native/fuzz/Cargo.toml"
 val formatFuzz = cargo("formatFuzz", "fmt", fuzzManifest)
 
 cargo("format", "fmt", "--all").configure { dependsOn(formatFuzz) }

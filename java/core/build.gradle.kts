@@ -9,7 +9,7 @@ description = "Tells JVM code which GPU it runs on, what it can run, and why CUD
 
 val generateFacts = tasks.register<GenerateFacts>("generateFacts") {
     libraryVersion = version.toString()
-    capabilities = layout.settingsDirectory.file("native/core/data/capabilities.txt")
+    capabilities = layout.settingsDirectory.file("native/model/data/capabilities.txt")
     destination = layout.buildDirectory.dir("generated/facts")
 }
 

@@ -14,7 +14,7 @@ dependencies {
 }
 
 tasks.processResources {
-    from(rootProject.file("native/core/data/cards.txt")) { into("ai/gpufacts/testkit/internal") }
+    from(rootProject.file("native/model/data/cards.txt")) { into("ai/gpufacts/testkit/internal") }
 }
 
 tasks.jar {

@@ -3,11 +3,8 @@
 use std::error::Error;
 use std::fmt;
 use std::io::{self, ErrorKind};
-use std::path::Path;
 
-use gpufacts::fatbin::ScanError;
-use gpufacts::machine::Machine;
-use gpufacts::report;
+use gpufacts::{ScanError, UnreadableSubject};
 
 use crate::output::printable;
 
@@ -40,10 +37,15 @@ pub(crate) fn message(error: &io::Error) -> String {
     }
 }
 
-/// Reads the file that `--from` names.
-pub(crate) fn read_report(file: &Path) -> io::Result<Machine> {
-    let advice = "Give --from a whole, readable file that `gpufacts report -o FILE` saved.";
-    report::read(file).map_err(|error| advised(error, advice))
+/// Adds advice to an error about what `--from` or `--root` names.
+pub(crate) fn for_subject(error: UnreadableSubject) -> io::Error {
+    let advice = match error {
+        UnreadableSubject::Root(_) => "Give --root a readable folder that holds an unpacked image.",
+        UnreadableSubject::Report(_) => {
+            "Give --from a whole, readable file that `gpufacts report -o FILE` saved."
+        }
+    };
+    advised(error, advice)
 }
 
 /// Adds advice to an error of `check`, `needs` or `pick`, which all have `--ignore`.

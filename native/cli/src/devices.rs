@@ -2,18 +2,14 @@
 
 use std::io::{self, Write};
 
-use gpufacts::device::{Api, Cause, Device, Kind};
-use gpufacts::devices::{self, Unavailable};
-use gpufacts::machine::PciDevice;
-use gpufacts::nvml::Status;
-use gpufacts::probes::Wanted;
-use gpufacts::waiting::Limits;
+use gpufacts::machine::{Api, Cause, Device, DeviceKind, Status};
+use gpufacts::{Entry, Inventory};
 use serde::Serialize;
 
 use crate::output::{Output, Report, printable};
-use crate::subject::Subject;
+use crate::subject::MachineChoice;
 use crate::table::{self, Fit, or_dash};
-use crate::terminal;
+use crate::{advice, terminal};
 
 /// The most characters of a name in the table. The JSON has them all.
 const LONGEST_NAME: usize = 64;
@@ -46,7 +42,7 @@ pub(crate) struct Options {
     #[arg(long, ignore_case = true)]
     api: Option<Choice>,
     #[command(flatten)]
-    subject: Subject,
+    machine: MachineChoice,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -58,21 +54,10 @@ enum Choice {
 
 #[derive(Serialize)]
 struct Listing {
-    devices: Vec<Entry>,
-    unavailable: Vec<Unavailable>,
-    warnings: Vec<String>,
-    /// NVIDIA's GPUs on the PCI bus, which are known with or without a driver.
-    cards: Vec<PciDevice>,
+    #[serde(flatten)]
+    inventory: Inventory,
     #[serde(skip)]
     one_api: bool,
-}
-
-#[derive(Serialize)]
-struct Entry {
-    #[serde(flatten)]
-    device: Device,
-    /// Only NVIDIA's GPUs have a status.
-    status: Option<Status>,
 }
 
 /// An empty list is an answer too, so the exit status is 0 whether or not there is a GPU.
@@ -83,25 +68,16 @@ pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
         Some(Choice::Opencl) => &[Api::Opencl],
         Some(Choice::Vulkan) => &[Api::Vulkan],
     };
-    let wanted = Wanted::listing(apis).with_every_status();
-    let machine = options.subject.machine(None, wanted, Limits::for_listing())?;
-    let devices::Listing { devices, unavailable, warnings } = devices::list(&machine, apis);
-    let mut entries: Vec<Entry> = Vec::new();
-    for device in devices {
-        let read = || machine.statuses.get(device.uuid.as_ref()?).cloned();
-        let twin = entries.iter().find(|entry| entry.device.group == device.group);
-        let status = twin.and_then(|twin| twin.status.clone()).or_else(read);
-        entries.push(Entry { device, status });
-    }
-    let cards = machine.pci().filter(|_| apis.contains(&Api::Cuda)).unwrap_or_default().to_vec();
-    let listing =
-        Listing { devices: entries, unavailable, warnings, cards, one_api: apis.len() == 1 };
-    output.print(machine.source, &listing).map(|()| 0)
+    let inventory =
+        gpufacts::inventory(&options.machine.subject(None), apis, options.machine.timeout());
+    let inventory = inventory.map_err(advice::for_subject)?;
+    output.print(inventory.source, &Listing { inventory, one_api: apis.len() == 1 }).map(|()| 0)
 }
 
 impl Report for Listing {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        let members = |group| self.devices.iter().filter(|e| e.device.group == group).collect();
+        let members =
+            |group| self.inventory.devices.iter().filter(|e| e.device.group == group).collect();
         let groups: Vec<Vec<&Entry>> =
             (0..).map(members).take_while(|group: &Vec<_>| !group.is_empty()).collect();
         let (width, mut hidden) = (terminal::width(), Vec::new());
@@ -122,7 +98,7 @@ impl Report for Listing {
         let notes: Vec<String> = (live.iter().filter_map(|(gpu, status)| status_note(gpu, status)))
             .chain(self.absences())
             .chain(self.cards_without_cuda())
-            .chain(self.warnings.iter().map(|warning| format!("Warning from {warning}")))
+            .chain(self.inventory.warnings.iter().map(|warning| format!("Warning from {warning}")))
             .chain(table::note_on(&hidden))
             .collect();
         if !groups.is_empty() && !notes.is_empty() {
@@ -134,18 +110,26 @@ impl Report for Listing {
 
 impl Listing {
     fn cards_without_cuda(&self) -> impl Iterator<Item = String> {
-        let lacks_cuda = self.unavailable.iter().any(|absent| absent.api == Api::Cuda);
-        self.cards.iter().filter(move |_| lacks_cuda).map(|card| format!("On the PCI bus: {card}"))
+        let lacks_cuda = self.inventory.unavailable.iter().any(|absent| absent.api == Api::Cuda);
+        self.inventory
+            .cards
+            .iter()
+            .filter(move |_| lacks_cuda)
+            .map(|card| format!("On the PCI bus: {card}"))
     }
 
     /// Says why each API has no device. Most machines lack OpenCL and Vulkan, so those two share
     /// one short line unless they are broken or the user asked for one of them.
     fn absences(&self) -> Vec<String> {
-        let (full, brief): (Vec<_>, Vec<_>) = self.unavailable.iter().partition(|absent| {
-            self.one_api
-                || absent.api == Api::Cuda
-                || matches!(absent.cause, Cause::BrokenDriver | Cause::TimedOut | Cause::NotAsked)
-        });
+        let (full, brief): (Vec<_>, Vec<_>) =
+            self.inventory.unavailable.iter().partition(|absent| {
+                self.one_api
+                    || absent.api == Api::Cuda
+                    || matches!(
+                        absent.cause,
+                        Cause::BrokenDriver | Cause::TimedOut | Cause::NotAsked
+                    )
+            });
         let line = |api: Api, reason: &str| format!("No {api} devices: {reason}");
         let mut lines: Vec<String> =
             full.iter().map(|absent| line(absent.api, &absent.reason)).collect();
@@ -166,7 +150,7 @@ impl Listing {
 fn identity_row(group: &[&Entry]) -> Vec<String> {
     let first = &group[0].device;
     let mut name = table::shortened(first.name.clone(), LONGEST_NAME);
-    if first.kind == Kind::Software {
+    if first.kind == DeviceKind::Software {
         name.push_str(" [software]");
     }
     let mut apis: Vec<String> = group.iter().map(|entry| api_and_level(&entry.device)).collect();

@@ -3,9 +3,8 @@
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 
-use gpufacts::system::Source;
-use gpufacts::waiting::Deadline;
-use gpufacts::{ComputeCapability, discover};
+use gpufacts::machine::Source;
+use gpufacts::{ComputeCapability, Conditions, Discovery, own_source};
 use serde::Serialize;
 
 use crate::output::unless_reader_left;
@@ -40,25 +39,21 @@ struct Resource {
 
 /// The scheduler parses standard output, so all else goes to standard error.
 pub(crate) fn run(options: &Options) -> io::Result<u8> {
-    let deadline = Deadline::usual();
-    let conditions =
-        discover::Conditions { minimum: options.min_capability, healthy: options.healthy };
-    let machine = discover::machine(conditions, deadline);
-    let offer = discover::offer(&machine, conditions);
+    let conditions = Conditions { minimum: options.min_capability, healthy: options.healthy };
+    let needed = options.amount.map_or(1, NonZeroUsize::get);
+    let Discovery { offer, shortfall } = gpufacts::discover(conditions, needed);
     for warning in &offer.warnings {
         unless_reader_left(writeln!(io::stderr(), "gpufacts: {warning}"))?;
     }
     let mut addresses: Vec<String> = offer.ordinals.iter().map(usize::to_string).collect();
-    let needed = options.amount.map_or(1, NonZeroUsize::get);
-    if addresses.len() < needed {
+    if let Some(why) = shortfall {
         let of = options.min_capability.map(|min| format!(" of capability {min} or higher"));
         let (of, count) = (of.unwrap_or_default(), addresses.len());
-        let why = discover::shortfall(machine, deadline);
         let line = format!("too few GPUs{of}: {needed} needed, {count} found.");
         unless_reader_left(writeln!(io::stderr(), "gpufacts: {line}\n{why}"))?;
         return Ok(1);
     }
-    if machine.source == Source::Simulation {
+    if own_source() == Source::Simulation {
         unless_reader_left(writeln!(io::stderr(), "gpufacts: these GPUs are simulated"))?;
     }
     let line = match options.format {

@@ -4,14 +4,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anstyle::AnsiColor;
-use gpufacts::doctor::Diagnosis;
-use gpufacts::probes::Wanted;
-use gpufacts::waiting::Limits;
+use gpufacts::Diagnosis;
 
 use crate::output::{Output, Report};
-use crate::subject::Subject;
+use crate::subject::MachineChoice;
 use crate::table::{self, Fit};
-use crate::terminal;
+use crate::{advice, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -19,14 +17,14 @@ pub(crate) struct Options {
     #[arg(long, value_name = "DIR", conflicts_with = "from")]
     root: Option<PathBuf>,
     #[command(flatten)]
-    subject: Subject,
+    machine: MachineChoice,
 }
 
 pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
-    let root = options.root.as_ref();
-    let machine = options.subject.machine(root, Wanted::diagnosis(), Limits::for_diagnosis())?;
-    let diagnosis = Diagnosis::of(&machine);
-    output.print(machine.source, &diagnosis).map(|()| (!diagnosis.usable).into())
+    let subject = options.machine.subject(options.root.as_ref());
+    let diagnosis =
+        gpufacts::diagnose(&subject, options.machine.timeout()).map_err(advice::for_subject)?;
+    output.print(diagnosis.source(), &diagnosis).map(|()| (!diagnosis.usable).into())
 }
 
 impl Report for Diagnosis {
@@ -67,7 +65,7 @@ mod tests {
     fn the_versions_become_a_table_only_where_they_are_too_wide() {
         let healthy: &[u8] = include_bytes!("../../../tests/reports/v1-h100.json");
         for report in [healthy, include_bytes!("../../../tests/reports/v1-modelled-broken.json")] {
-            let diagnosis = Diagnosis::of(&gpufacts::report::parse(report).unwrap());
+            let diagnosis = Diagnosis::of(&gpufacts_model::report::parse(report).unwrap());
             let (whole, fitted) = (versions(&diagnosis, None), versions(&diagnosis, Some(80)));
             assert!(format!("{diagnosis}\n").ends_with(&whole));
             let (header, rows) = fitted.split_once('\n').unwrap();

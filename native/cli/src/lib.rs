@@ -22,8 +22,6 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-
-pub use output::json;
 use output::{Output, unless_reader_left};
 pub use streams::Injection;
 
@@ -108,7 +106,7 @@ fn execute(arguments: Arguments, injection: Injection) -> io::Result<u8> {
         Command::Report(options) => report::run(&options),
         Command::Toolkits(options) => toolkits::run(&options, output),
         Command::Discover(options) => discover::run(&options),
-        Command::Check(options) => check::run(&options, output),
+        Command::Check(options) => check::run(options, output),
         Command::Needs(options) => needs::run(&options, output),
         Command::Pick(options) => pick::run(&options, output),
         Command::Streams(options) => streams::run(&options, injection, output),

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use gpufacts::needs::{Judge, Needs, Setting};
-use gpufacts::system::Source;
+use gpufacts::machine::Source;
+use gpufacts::{Needs, Setting};
 
 use crate::advice;
 use crate::output::{Output, Report};
@@ -44,7 +44,7 @@ pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
     let needs = {
         let bar = ProgressBar::new();
         let progress = |path: &Path, done, total| bar.show(path, done, total);
-        Judge::new(&setting, &progress).and_then(|judge| judge.needs(&options.files, &progress))
+        gpufacts::needs(&options.files, &setting, &progress)
     };
     let needs = needs.map_err(advice::for_scan)?;
     // The answer rests on real files even where the GPUs are simulated, so it gets no such label.

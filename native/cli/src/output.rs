@@ -2,12 +2,10 @@
 
 use std::io::{self, Write};
 
+use gpufacts::json;
+use gpufacts::machine::Source;
 pub(crate) use gpufacts::printable;
-use gpufacts::system::Source;
 use serde::Serialize;
-
-/// The version of the JSON documents. Keys are only ever added, so it stays at 1.
-const SCHEMA: u32 = 1;
 
 /// What a command prints. The fields that it serialises are the keys of the JSON document.
 pub(crate) trait Report: Serialize {
@@ -26,14 +24,6 @@ pub(crate) struct Output {
     pub(crate) json: bool,
 }
 
-#[derive(Serialize)]
-struct Document<'report, R> {
-    schema: u32,
-    simulated: bool,
-    #[serde(flatten)]
-    report: &'report R,
-}
-
 impl Output {
     pub(crate) fn print(self, source: Source, report: &impl Report) -> io::Result<()> {
         unless_reader_left(self.write(source, report))
@@ -49,12 +39,6 @@ impl Output {
         }
         writeln!(io::stdout(), "{}", json(source, report)?)
     }
-}
-
-/// The document that `--json` prints for a report about a machine from this source.
-pub fn json(source: Source, report: &impl Serialize) -> serde_json::Result<String> {
-    let simulated = source == Source::Simulation;
-    serde_json::to_string_pretty(&Document { schema: SCHEMA, simulated, report })
 }
 
 /// A reader such as `head` may leave early. That is no error, and must not turn a "no" into exit 0.

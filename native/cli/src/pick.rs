@@ -3,10 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use gpufacts::pick::{self, Pick};
-use gpufacts::questions;
-use gpufacts::system::Tree;
-use gpufacts::waiting::Deadline;
+use gpufacts::{Pick, own_source};
 
 use crate::advice;
 use crate::needs::Application;
@@ -23,14 +20,12 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
-    let gpus = questions::gpus_here(None, Deadline::usual());
-    let gpus = gpus.as_deref().map_err(String::as_str);
     let pick = {
         let (bar, setting) = (ProgressBar::new(), options.application.setting());
-        pick::pick(&options.builds, &setting, gpus, &|path, done, all| bar.show(path, done, all))
+        gpufacts::pick(&options.builds, &setting, &|path, done, all| bar.show(path, done, all))
     };
     let pick = pick.map_err(advice::for_scan)?;
-    let source = Tree::own().source();
+    let source = own_source();
     if !output.json {
         // Standard output holds only the path, so that a script can use it as it is.
         _ = writeln!(io::stderr(), "{}{pick}", source.label());

@@ -3,13 +3,9 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use gpufacts::probes::Wanted;
-use gpufacts::report::{self, Personal};
-use gpufacts::waiting::Limits;
-
-use crate::advice::advised;
+use crate::advice::{advised, for_subject};
 use crate::output::unless_reader_left;
-use crate::subject::Timeout;
+use crate::subject::{Timeout, here_or_under};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -28,14 +24,12 @@ pub(crate) struct Options {
 
 /// Reports exist to describe broken machines, so the exit status is 0 however broken this one is.
 pub(crate) fn run(options: &Options) -> io::Result<u8> {
-    let root = options.root.as_ref();
-    let mut machine = options.timeout.gather(root, Wanted::report(), Limits::for_listing())?;
-    if options.redact {
-        machine = Personal::of_this_process().redact(&machine)?;
-    }
-    let text = report::text(&machine)?;
+    let subject = here_or_under(options.root.as_ref());
+    let machine =
+        gpufacts::whole_machine(&subject, options.timeout.timeout).map_err(for_subject)?;
+    let text = gpufacts::report_text(&machine, options.redact)?;
     match &options.output {
-        Some(file) => report::save(&text, file).map_err(|error| {
+        Some(file) => gpufacts::save_report(&text, file).map_err(|error| {
             advised(
                 error,
                 "Give -o a file in a folder that you can write to, or leave -o out to print.",

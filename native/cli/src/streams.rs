@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 
 use clap::ValueHint;
-use gpufacts::streams::{self, Error, Launch, Pattern};
-use gpufacts::system::Tree;
+use gpufacts::machine::FailureName;
+use gpufacts::streams::{Error, Launch, Pattern};
+use gpufacts::{own_source, streams};
 use serde::Serialize;
 
 use crate::BAD_USAGE;
@@ -61,7 +62,7 @@ pub(crate) fn run(options: &Options, injection: Injection, output: Output) -> io
     let outcome = launch.run(&mut command, &library, options.forbid_per_thread, &options.allow);
     let (status, report) = outcome.map_err(explained)?;
     let run = Run { exit_status: as_a_shell_gives(status), report };
-    output.print(Tree::own().source(), &run).map(|()| run.status(options.fail))
+    output.print(own_source(), &run).map(|()| run.status(options.fail))
 }
 
 /// Adds advice to an error, unless its message already gives the whole remedy.
@@ -69,7 +70,9 @@ fn explained(error: Error) -> io::Error {
     let advice = match &error {
         Error::Cuda(_) => "Run `gpufacts doctor` to learn why CUDA does not work.",
         Error::Search(_) => "Run `gpufacts doctor` to learn what holds up the search.",
-        Error::Cupti { .. } if error.name() == "CUPTI_IN_USE" => return io::Error::other(error),
+        Error::Cupti { .. } if error.name() == FailureName::CuptiInUse => {
+            return io::Error::other(error);
+        }
         Error::Unsuitable { .. } | Error::Cupti { .. } => {
             "Point CUDA_HOME at a toolkit that suits the driver. `gpufacts toolkits` lists them."
         }

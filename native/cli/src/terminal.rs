@@ -1,8 +1,7 @@
 //! How wide the text on standard output may be.
 
-use std::env;
-use std::io;
 use std::num::NonZeroU16;
+use std::{env, io};
 
 /// The width that `COLUMNS` sets, or else the terminal's. A pipe or a file has no limit of its own,
 /// so a script that reads the output gets all of it.

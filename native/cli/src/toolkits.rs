@@ -3,14 +3,12 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use gpufacts::probes::Wanted;
-use gpufacts::questions;
-use gpufacts::toolkit::{Search, Toolkit};
-use gpufacts::waiting::{Deadline, Limits};
+use gpufacts::Subject;
+use gpufacts::machine::{Search, Toolkit};
 
-use crate::advice::advised;
+use crate::advice::{advised, for_subject};
 use crate::output::{Output, Report, printable};
-use crate::subject::Subject;
+use crate::subject::MachineChoice;
 use crate::table::{self, Fit, or_dash};
 use crate::terminal;
 
@@ -29,20 +27,21 @@ pub(crate) struct Options {
     #[arg(long, value_name = "DIR", conflicts_with = "from")]
     root: Option<PathBuf>,
     #[command(flatten)]
-    subject: Subject,
+    machine: MachineChoice,
 }
 
 /// An empty list is an answer too, so the exit status is 0 whether or not there is a toolkit.
 pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
-    let limits = Limits::until(Deadline::usual());
-    let machine = options.subject.machine(options.root.as_ref(), Wanted::toolkits(), limits)?;
-    let advice = if options.subject.is_saved() {
+    let subject = options.machine.subject(options.root.as_ref());
+    let (source, search) =
+        gpufacts::toolkits_of(&subject, options.machine.timeout()).map_err(for_subject)?;
+    let advice = if matches!(subject, Subject::Saved(_)) {
         "Run `gpufacts toolkits` on the machine that the report came from."
     } else {
         "If a file system is slow, allow more time with --timeout SECONDS."
     };
-    let search = questions::search_of(machine.toolkits).map_err(|error| advised(error, advice))?;
-    output.print(machine.source, &search).map(|()| 0)
+    let search = search.map_err(|error| advised(error, advice))?;
+    output.print(source, &search).map(|()| 0)
 }
 
 impl Report for Search {

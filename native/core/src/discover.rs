@@ -1,113 +1,32 @@
-//! Which GPUs to offer to a scheduler. The command and the Spark plugin both ask here.
+//! Finds the GPUs to offer to a scheduler, for the command and for the Spark plugin.
 
+use gpufacts_host::{Deadline, Limits, Wanted};
+use gpufacts_model::{Conditions, Offer};
 use serde::Serialize;
 
-use crate::doctor::{self, Diagnosis};
-use crate::machine::Machine;
-use crate::probes::{Wanted, gather};
-use crate::waiting::{Deadline, Limits};
-use crate::{ComputeCapability, survey};
+use crate::doctor::with_cuda;
+use crate::subject::gather;
 
-/// What a GPU must be, besides answering, to be offered.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Conditions {
-    /// The lowest compute capability.
-    pub minimum: Option<ComputeCapability>,
-    /// Whether to leave out a card that fails the doctor's rules of health.
-    pub healthy: bool,
+/// The GPUs that a scheduler may hand out, and why there are not more.
+#[derive(Debug, Serialize)]
+pub struct Discovery {
+    /// The GPUs that meet the conditions.
+    #[serde(flatten)]
+    pub offer: Offer,
+    /// The text of a diagnosis, if there are fewer GPUs than are needed.
+    pub shortfall: Option<String>,
 }
 
-/// The GPUs that a scheduler may hand out.
-#[derive(Debug, Default, Serialize)]
-pub struct Offer {
-    /// Their CUDA ordinals.
-    pub ordinals: Vec<usize>,
-    /// Which cards were left out for their health and why, or that their health is not known.
-    pub warnings: Vec<String>,
-}
-
-/// The machine, with the parts that [`offer`] reads.
-pub fn machine(conditions: Conditions, deadline: Deadline) -> Machine {
-    if conditions.healthy {
+/// Finds the GPUs that meet the conditions. The search and any diagnosis share one deadline.
+pub fn discover(conditions: Conditions, needed: usize) -> Discovery {
+    let deadline = Deadline::usual();
+    let machine = if conditions.healthy {
         // A worker discovers once in its life, so a slow NVML is worth the whole wait.
         gather(Wanted::health(), Limits::until(deadline))
     } else {
         gather(Wanted::gpus(), Limits::mostly_for_cuda(deadline))
-    }
-}
-
-/// The GPUs that answer and meet the conditions. A card of unknown health is offered.
-pub fn offer(machine: &Machine, Conditions { minimum, healthy }: Conditions) -> Offer {
-    let gpus = machine.visible().into_iter();
-    let fit = gpus.filter(|gpu| minimum.is_none_or(|minimum| gpu.compute_capability >= minimum));
-    let mut offer = Offer { ordinals: fit.map(|gpu| gpu.ordinal).collect(), ..Offer::default() };
-    if !healthy {
-        return offer;
-    }
-    if machine.health.found().is_none() && !offer.ordinals.is_empty() {
-        let unread = "NVML did not give the cards' health, so a bad card may be among those offered. \
-                      `gpufacts doctor` shows what NVML does say.";
-        offer.warnings.push(unread.to_owned());
-    }
-    for fault in survey::faults(machine, &offer.ordinals) {
-        offer.ordinals.retain(|&ordinal| ordinal != fault.ordinal);
-        offer.warnings.push(format!("GPU {} is left out. {}", fault.ordinal, fault.text));
-    }
-    offer
-}
-
-/// Diagnoses a machine that offers too few GPUs, in what is left of the same deadline.
-pub fn shortfall(machine: Machine, deadline: Deadline) -> Diagnosis {
-    doctor::with_cuda(machine.cuda, deadline)
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-    use crate::kinds::{self, Change};
-    use crate::report::saved::{healthy_but, stalled};
-
-    const HEALTHY: Conditions = Conditions { minimum: None, healthy: true };
-
-    fn ordinals(machine: &Machine, minimum: Option<ComputeCapability>) -> Vec<usize> {
-        offer(machine, Conditions { minimum, healthy: false }).ordinals
-    }
-
-    #[test]
-    fn only_gpus_that_answer_and_reach_the_minimum_are_offered() {
-        let lesser =
-            healthy_but(&[("/cuda/value/0/identity/value/computeCapability", json!("6.1"))]);
-        assert_eq!(ordinals(&lesser, None), [0, 1]);
-        assert_eq!(ordinals(&lesser, Some(ComputeCapability::new(8, 6))), [1]);
-        let hung = healthy_but(&[("/cuda/value/1/identity", stalled("call", "cuDeviceGetName"))]);
-        assert_eq!(ordinals(&hung, None), [0]);
-    }
-
-    #[test]
-    fn a_card_with_an_error_is_left_out_on_request_and_a_worn_one_stays() {
-        let host = kinds::host("H100");
-        let sick = host.clone().with_condition(0, |it| it.uncorrected_ecc_errors = Some(2));
-        assert_eq!(ordinals(&sick, None), [0]);
-        let Offer { ordinals, warnings } = offer(&sick, HEALTHY);
-        assert!(ordinals.is_empty());
-        assert!(warnings[0].starts_with("GPU 0 is left out. GPU_MEMORY_FAULT: The GPU at 0000:00"));
-
-        let slowed = host.clone().with_condition(0, |it| it.lasting_clock_events = Some(0x80));
-        let beside_a_lost_one =
-            host.with_hidden_card("H100").with_condition(1, |it| it.is_lost = true);
-        for machine in [slowed, beside_a_lost_one] {
-            let offer = offer(&machine, HEALTHY);
-            assert!(offer.ordinals == [0] && offer.warnings.is_empty(), "{offer:?}");
-        }
-    }
-
-    #[test]
-    fn unknown_health_costs_no_card_and_is_said() {
-        let mut machine = kinds::host("H100");
-        machine.health = crate::machine::Part::default();
-        let offer = offer(&machine, HEALTHY);
-        assert!(offer.ordinals == [0] && offer.warnings[0].contains("did not give"), "{offer:?}");
-    }
+    };
+    let offer = Offer::of(&machine, conditions);
+    let is_short = offer.ordinals.len() < needed;
+    Discovery { offer, shortfall: is_short.then(|| with_cuda(machine.cuda, deadline).to_string()) }
 }

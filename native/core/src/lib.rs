@@ -1,93 +1,57 @@
 //! Which GPU this process runs on, what it can run, and why CUDA does not work when it doesn't.
 //!
-//! Vendor libraries are opened at run time. Nothing here creates a CUDA context.
-//!
-//! The main parts fit together like this. `probes` reads the machine into a `machine::Machine`,
-//! with `waiting` to give each probe a deadline, and `report` saves one. The rules in `doctor`,
-//! `devices`, `discover` and `survey` are pure functions of a `Machine`. `fatbin`, `needs` and
-//! `pick` judge native libraries from their files, and `streams` checks a program's use of CUDA
-//! streams.
+//! This crate has a function for each thing that a user asks, and the command line and Java only
+//! convert and print what it returns. A function probes with `gpufacts-host`, reads files with
+//! `gpufacts-inspect`, and leaves the rules about a machine to `gpufacts-model`.
+#![forbid(unsafe_code)]
 
-pub mod cards;
-pub mod cuda;
-pub mod device;
-pub mod devices;
-pub mod discover;
-pub mod doctor;
-pub mod dylib;
-pub mod fatbin;
-pub mod inspection;
-pub mod machine;
-pub mod needs;
-pub mod nvml;
-pub mod pick;
-pub mod probes;
-pub mod questions;
-pub mod report;
-pub mod requirements;
-pub mod scratch;
-pub mod simulation;
 pub mod streams;
-pub mod survey;
-pub mod system;
-pub mod toolkit;
-pub mod waiting;
 
-mod binary;
-mod capability;
-mod identity;
-#[cfg(test)]
-mod kinds;
-mod once;
-mod opencl;
-mod text;
-mod version;
-mod vulkan;
-#[cfg(windows)]
-mod windows_paths;
+mod check;
+mod devices;
+mod discover;
+mod doctor;
+mod executor;
+mod json;
+mod needs;
+mod report;
+mod simulation;
+mod subject;
+mod target_gpus;
+mod toolkits;
+mod versions;
 
-pub use capability::ComputeCapability;
-pub use identity::Uuid;
-pub use text::printable;
-pub use version::{CudaVersion, DriverRelease, ParseError};
+pub use check::{Check, CheckError, CheckRequest, Column, FleetChoice, Row, check};
+pub use devices::{Entry, Inventory, inventory, list_devices};
+pub use discover::{Discovery, discover};
+pub use doctor::{diagnose, ensure_available, explain};
+pub use executor::{ExecutorView, executor_faults, survey_executor};
+// The questions that one crate below answers alone, and the types that the answers are made of.
+pub use gpufacts_host::{
+    Deadline, cuda, parse_seconds, read_status, save_report, scratch, set_timeout,
+};
+pub use gpufacts_inspect::needs::{Needs, Setting, explain as explain_link_error};
+pub use gpufacts_inspect::{Pick, ScanError, fatbin};
+pub use gpufacts_model::cards::capability_named;
+pub use gpufacts_model::drivers::level_of as driver_level;
+pub use gpufacts_model::{
+    ComputeCapability, Conditions, CudaVersion, Diagnosis, DriverRelease, GpuFault, Listing,
+    Survey, machine, printable,
+};
+pub use json::json;
+pub use needs::{needs, pick};
+pub use report::{report_text, whole_machine};
+pub use simulation::{StandIn, check_replay, replay, simulate};
+pub use subject::{Subject, UnreadableSubject, own_source};
+pub use target_gpus::gpu_here;
+pub use toolkits::{toolkits, toolkits_of};
+pub use versions::{driver_release, runtime_version};
 
-/// Serialises a type as the text that it displays, and reads it back with a function from `&str` to
-/// an `Option`.
-macro_rules! stored_as_text {
-    ($type:ty, $read:expr) => {
-        $crate::serialize_as_text!($type);
-
-        impl<'de> serde::Deserialize<'de> for $type {
-            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-                let (text, read): (String, fn(&str) -> Option<Self>) =
-                    (serde::Deserialize::deserialize(from)?, $read);
-                read(&text).ok_or_else(|| {
-                    serde::de::Error::custom(format!("\"{text:.40}\" is no {}", stringify!($type)))
-                })
-            }
-        }
-    };
-}
-pub(crate) use stored_as_text;
-
-/// Serialises each type as the text that it displays.
-macro_rules! serialize_as_text {
-    ($($type:ty),+) => {$(
-        impl serde::Serialize for $type {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_str(self)
-            }
-        }
-    )+};
-}
-pub(crate) use serialize_as_text;
-
-/// Property tests draw the same cases on every run.
-#[cfg(test)]
-pub(crate) fn seeded() -> proptest::test_runner::Config {
-    proptest::test_runner::Config {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Default::default()
-    }
+/// What a program or library that embeds this crate needs in order to serve as its own child process.
+pub mod process {
+    #[cfg(windows)]
+    pub use gpufacts_host::pin;
+    #[cfg(any(target_os = "linux", windows))]
+    pub use gpufacts_host::{CHILD_ARGUMENT, Program, serve_parent, set_program};
+    pub use gpufacts_host::{exit_now, file_of};
 }

@@ -1,7 +1,7 @@
 //! The native methods of Java's `internal.Assignment`, which tell CUDA questions which GPUs a
 //! scheduler assigned.
 
-use gpufacts::cuda::{address, assignment};
+use gpufacts::cuda;
 use jni::objects::{JClass, JIntArray, JString};
 use jni::sys::jint;
 use jni::{Env, NativeMethod};
@@ -17,11 +17,11 @@ pub(crate) const METHODS: &[NativeMethod] = &[
 
 fn resolve(env: &mut Env, _: JClass, address: JString) -> Result<jint, Failure> {
     let address = address.try_to_string(env)?;
-    Ok(ask(|by| address::resolve(&address, by))?.ordinal as jint)
+    Ok(ask(|by| cuda::resolve(&address, by))?.ordinal as jint)
 }
 
 fn give_process(_: &mut Env, _: JClass, ordinal: jint) -> Result<(), Failure> {
-    assignment::give_process((ordinal >= 0).then(|| ask(|by| device(ordinal, by))).transpose()?);
+    cuda::give_process((ordinal >= 0).then(|| ask(|by| device(ordinal, by))).transpose()?);
     Ok(())
 }
 
@@ -30,6 +30,6 @@ fn give_thread(env: &mut Env, _: JClass, ordinals: JIntArray) -> Result<(), Fail
     ordinals.get_region(env, 0, &mut numbers)?;
     let devices =
         ask(|by| numbers.into_iter().map(|it| device(it, by)).collect::<Result<Vec<_>, _>>())?;
-    assignment::give_thread(&devices);
+    cuda::give_thread(&devices);
     Ok(())
 }

@@ -6,8 +6,7 @@
 
 use std::fs::File;
 
-use gpufacts::dylib::file_of;
-use gpufacts::waiting::child::{Program, set_program};
+use gpufacts::process::{Program, file_of, set_program};
 
 /// The entry point. The loader jumps here and pushes no return address, so this aligns the stack
 /// before it calls Rust.
@@ -35,7 +34,7 @@ extern "C" fn gpufacts_child() -> ! {
 }
 
 extern "C" fn serve() -> ! {
-    gpufacts::probes::serve_parent()
+    gpufacts::process::serve_parent()
 }
 
 /// Opens this library's file now, because Java deletes it as soon as it is loaded.

@@ -5,13 +5,12 @@
 
 use std::ffi::{c_int, c_void};
 
-use gpufacts::dylib::{file_of, pin};
-use gpufacts::waiting::child::{Program, set_program};
+use gpufacts::process::{Program, file_of, pin, set_program};
 
 /// The function that rundll32 calls. Its arguments are those that rundll32 gives to every function.
 #[unsafe(no_mangle)]
 extern "system" fn gpufacts_child(_: *mut c_void, _: *mut c_void, _: *const c_void, _: c_int) {
-    gpufacts::probes::serve_parent()
+    gpufacts::process::serve_parent()
 }
 
 /// Keeps this library loaded for good, and with it its file.

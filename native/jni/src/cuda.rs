@@ -3,9 +3,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use gpufacts::cuda::{self, Driver, Gpus};
-use gpufacts::waiting::Deadline;
-use gpufacts::{ComputeCapability, questions};
+use gpufacts::cuda::{Driver, Gpus};
+use gpufacts::{ComputeCapability, Deadline, cuda};
 use jni::objects::{JByteArray, JClass, JObject, JString};
 use jni::sys::{jboolean, jint, jlong};
 use jni::{Env, EnvUnowned, NativeMethod};
@@ -58,7 +57,10 @@ fn pack(capability: ComputeCapability) -> jint {
     jint::from(capability.major) << 16 | jint::from(capability.minor)
 }
 
-pub(crate) fn device(ordinal: jint, by: Deadline) -> Result<&'static cuda::Device, cuda::Error> {
+pub(crate) fn device(
+    ordinal: jint,
+    by: Deadline,
+) -> Result<&'static cuda::CudaDevice, cuda::Error> {
     Gpus::get(by)?.by_ordinal(ordinal.into())
 }
 
@@ -67,7 +69,7 @@ pub(crate) fn device(ordinal: jint, by: Deadline) -> Result<&'static cuda::Devic
 /// Setting up the conversion of errors to exceptions costs more than the driver's whole answer. So
 /// the first try does without it, and whatever fails or panics there is done again with it.
 #[inline]
-fn of_current(mut env: EnvUnowned, read: impl Fn(&cuda::Device) -> jint + Copy) -> jint {
+fn of_current(mut env: EnvUnowned, read: impl Fn(&cuda::CudaDevice) -> jint + Copy) -> jint {
     let quick = || Gpus::known()?.current_or_none().map(read);
     catch_unwind(AssertUnwindSafe(quick)).ok().flatten().unwrap_or_else(|| {
         env.with_env(|_| ask(|by| Gpus::get(by)?.current().map(read))).resolve::<Throw>()
@@ -109,14 +111,14 @@ fn get_driver_version(_: &mut Env, _: JClass) -> Result<jint, Failure> {
 }
 
 fn get_runtime_version(_: &mut Env, _: JClass) -> Result<jint, Failure> {
-    Ok(questions::runtime_version(Deadline::usual())?.encode().cast_signed())
+    Ok(gpufacts::runtime_version(Deadline::usual())?.encode().cast_signed())
 }
 
 fn get_driver_release<'local>(
     env: &mut Env<'local>,
     _: JClass,
 ) -> Result<JString<'local>, Failure> {
-    Ok(env.new_string(ask(questions::driver_release)?.to_string())?)
+    Ok(env.new_string(ask(gpufacts::driver_release)?.to_string())?)
 }
 
 fn get_device_count(_: &mut Env, _: JClass) -> Result<jint, Failure> {

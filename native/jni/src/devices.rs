@@ -1,10 +1,8 @@
 //! The native methods of Java's `internal.DevicesNatives`, which list devices and read their
 //! status.
 
-use gpufacts::device::Api;
-use gpufacts::probes::{Wanted, gather};
-use gpufacts::waiting::{Deadline, Limits};
-use gpufacts::{devices, questions};
+use gpufacts::Deadline;
+use gpufacts::machine::Api;
 use jni::objects::{JClass, JObject, JString};
 use jni::sys::jint;
 use jni::{Env, NativeMethod};
@@ -21,7 +19,7 @@ pub(crate) const METHODS: &[NativeMethod] = &[
 fn list<'local>(env: &mut Env<'local>, _: JClass, apis: jint) -> Result<JObject<'local>, Failure> {
     let chosen = (0..).zip(Api::ALL).filter(|(bit, _)| apis >> bit & 1 == 1);
     let apis: Vec<Api> = chosen.map(|(_, api)| api).collect();
-    let listing = devices::list(&gather(Wanted::listing(&apis), Limits::for_listing()), &apis);
+    let listing = gpufacts::list_devices(&apis);
     // Success logs nothing: the first record starts java.util.logging, which takes as long as a
     // small driver does.
     listing.unavailable.iter().for_each(|it| log::debug!("no {} devices: {:?}", it.api, it.reason));
@@ -34,6 +32,6 @@ fn get_status<'local>(
     _: JClass,
     uuid: JString,
 ) -> Result<JObject<'local>, Failure> {
-    let status = questions::status(&uuid.try_to_string(env)?, Deadline::usual());
+    let status = gpufacts::read_status(&uuid.try_to_string(env)?, Deadline::usual());
     to_java(env, &status)
 }

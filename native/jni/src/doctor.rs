@@ -1,11 +1,9 @@
 //! The native methods of Java's `internal.DoctorNatives`, which diagnose, report on and survey the
 //! machine.
 
-use gpufacts::doctor::Diagnosis;
-use gpufacts::probes::{Wanted, gather};
-use gpufacts::survey::{self, Fault, Survey};
-use gpufacts::waiting::{Deadline, Limits};
-use gpufacts::{ComputeCapability, cuda, discover, doctor, questions, report};
+use gpufacts::{
+    ComputeCapability, Conditions, Deadline, Diagnosis, ExecutorView, GpuFault, Subject, Survey,
+};
 use jni::objects::{JClass, JObject, JObjectArray, JString};
 use jni::sys::{jboolean, jint, jlong};
 use jni::{Env, NativeMethod};
@@ -36,7 +34,7 @@ impl Described {
     fn new(fields: Diagnosis) -> Result<Self, Failure> {
         Ok(Self {
             text: fields.to_string(),
-            json: gpufacts_cli::json(fields.source(), &fields)?,
+            json: gpufacts::json(fields.source(), &fields)?,
             fields,
         })
     }
@@ -47,36 +45,25 @@ fn diagnose<'local>(
     _: JClass,
     deadline_nanos: jlong,
 ) -> Result<JObject<'local>, Failure> {
-    let limits = convert::duration(deadline_nanos).map_or_else(Limits::for_diagnosis, Limits::of);
-    to_java(env, &Described::new(Diagnosis::of(&gather(Wanted::diagnosis(), limits)))?)
+    let diagnosis = gpufacts::diagnose(&Subject::Here, convert::duration(deadline_nanos))?;
+    to_java(env, &Described::new(diagnosis)?)
 }
 
 fn ensure_available(_: &mut Env, _: JClass) -> Result<(), Failure> {
-    let deadline = Deadline::usual();
-    cuda::Gpus::get(deadline).map(drop).map_err(|error| Failure::Diagnosed {
-        message: doctor::after_failure(&error, deadline).to_string(),
-        error,
-    })
+    gpufacts::ensure_available().map_err(Failure::Diagnosed)
 }
 
 fn report<'local>(env: &mut Env<'local>, _: JClass) -> Result<JString<'local>, Failure> {
-    Ok(env.new_string(report::text(&gather(Wanted::report(), Limits::for_listing()))?)?)
+    let machine = gpufacts::whole_machine(&Subject::Here, None)?;
+    Ok(env.new_string(gpufacts::report_text(&machine, false)?)?)
 }
 
 fn get_toolkits<'local>(env: &mut Env<'local>, _: JClass) -> Result<JObject<'local>, Failure> {
-    let search = questions::toolkits(Deadline::usual())?;
+    let search = gpufacts::toolkits(Deadline::usual())?;
     for note in &search.notes {
         log::debug!("searching for toolkits: {}", gpufacts::printable(&note.to_string()));
     }
     to_java(env, &search.toolkits)
-}
-
-#[derive(Serialize)]
-struct Discovered {
-    #[serde(flatten)]
-    offer: discover::Offer,
-    /// The text of a diagnosis, if there are fewer GPUs than are needed.
-    shortfall: Option<String>,
 }
 
 /// A capability of 0.0 admits every GPU.
@@ -88,14 +75,8 @@ fn discover<'local>(
     healthy: jboolean,
     needed: jlong,
 ) -> Result<JObject<'local>, Failure> {
-    let deadline = Deadline::usual();
-    let minimum = ComputeCapability::reported(major, minor);
-    let conditions = discover::Conditions { minimum, healthy };
-    let machine = discover::machine(conditions, deadline);
-    let offer = discover::offer(&machine, conditions);
-    let is_short = (offer.ordinals.len() as jlong) < needed;
-    let shortfall = is_short.then(|| discover::shortfall(machine, deadline).to_string());
-    to_java(env, &Discovered { offer, shortfall })
+    let conditions = Conditions { minimum: ComputeCapability::reported(major, minor), healthy };
+    to_java(env, &gpufacts::discover(conditions, needed.try_into().unwrap_or(0)))
 }
 
 #[derive(Serialize)]
@@ -107,31 +88,27 @@ struct Surveyed {
     report: String,
 }
 
-/// An executor's start waits only briefly for what is optional.
 fn survey<'local>(
     env: &mut Env<'local>,
     _: JClass,
     addresses: JObjectArray<JString>,
 ) -> Result<JObject<'local>, Failure> {
-    let machine = gather(Wanted::diagnosis(), Limits::mostly_for_cuda(Deadline::usual()));
-    let survey = Survey::of(&machine, &convert::strings(env, &addresses)?);
-    let diagnosis = Described::new(Diagnosis::of(&machine))?;
-    to_java(env, &Surveyed { survey, diagnosis, report: report::text(&machine)? })
+    let ExecutorView { survey, diagnosis, report } =
+        gpufacts::survey_executor(&convert::strings(env, &addresses)?)?;
+    to_java(env, &Surveyed { survey, diagnosis: Described::new(diagnosis)?, report })
 }
 
 #[derive(Serialize)]
 struct Health {
     /// `None` if NVML did not give the health of the cards.
-    faults: Option<Vec<Fault>>,
+    faults: Option<Vec<GpuFault>>,
 }
 
-/// The faults of an executor's GPUs. Unlike a survey, this searches for no library or toolkit.
 fn faults<'local>(
     env: &mut Env<'local>,
     _: JClass,
     addresses: JObjectArray<JString>,
 ) -> Result<JObject<'local>, Failure> {
-    let machine = gather(Wanted::health(), Limits::mostly_for_cuda(Deadline::usual()));
-    let faults = survey::known_faults(&machine, &convert::strings(env, &addresses)?);
+    let faults = gpufacts::executor_faults(&convert::strings(env, &addresses)?);
     to_java(env, &Health { faults })
 }

@@ -2,8 +2,8 @@
 
 use std::any::Any;
 
-use gpufacts::waiting::Deadline;
-use gpufacts::{cuda, doctor, machine, printable};
+use gpufacts::machine::FailureName;
+use gpufacts::{Deadline, UnreadableSubject, cuda, machine, printable};
 use jni::errors::{Error, ErrorPolicy, JniError};
 use jni::objects::JThrowable;
 use jni::{Env, JValue, jni_sig, jni_str};
@@ -15,8 +15,11 @@ use crate::package;
 pub(crate) enum Failure {
     #[error("{}", printable(&.0.message))]
     Machine(#[from] machine::Failure),
-    #[error("{message}")]
-    Diagnosed { error: cuda::Error, message: String },
+    /// Its message is a diagnosis, whose lines are already safe to print.
+    #[error(transparent)]
+    Diagnosed(machine::Failure),
+    #[error(transparent)]
+    Subject(#[from] UnreadableSubject),
     #[error(transparent)]
     Streams(#[from] gpufacts::streams::Error),
     #[error("a JNI call failed: {0}")]
@@ -37,7 +40,7 @@ pub(crate) fn ask<T>(
     question: impl FnOnce(Deadline) -> Result<T, cuda::Error>,
 ) -> Result<T, Failure> {
     let deadline = Deadline::usual();
-    Ok(question(deadline).map_err(|error| doctor::explain(&error, deadline))?)
+    Ok(question(deadline).map_err(|error| gpufacts::explain(&error, deadline))?)
 }
 
 /// The error policy of every native method.
@@ -87,13 +90,13 @@ fn throw(env: &mut Env, failure: &Failure) -> Result<(), Error> {
         return if env.exception_check() { Ok(()) } else { thrown };
     }
     let (code, name) = match failure {
-        Failure::Machine(error) => (error.code, error.name.as_str()),
-        Failure::Diagnosed { error, .. } => (error.code(), error.name()),
+        Failure::Machine(error) | Failure::Diagnosed(error) => (error.code, error.name.clone()),
+        Failure::Subject(_) => (None, FailureName::BadReport),
         Failure::Streams(error) => (error.code(), error.name()),
-        Failure::Jni(_) | Failure::Bug(_) => (None, "INTERNAL_ERROR"),
+        Failure::Jni(_) | Failure::Bug(_) => (None, FailureName::InternalError),
     };
     let class = package::find_class(env, "CudaException")?;
-    let (name, message) = (env.new_string(name)?, env.new_string(failure.to_string())?);
+    let (name, message) = (env.new_string(name.to_string())?, env.new_string(failure.to_string())?);
     // CUDA_SUCCESS is 0, so no failure has that code and it can stand for "none".
     let arguments = [JValue::Int(code.unwrap_or(0)), (&name).into(), (&message).into()];
     let constructor = jni_sig!("(ILjava/lang/String;Ljava/lang/String;)V");

@@ -5,8 +5,8 @@
 
 use std::path::Path;
 
-use gpufacts::fatbin::{self, Gpu, JitVariables, Library, Listed, Modules, Verdict};
-use gpufacts::{ComputeCapability, CudaVersion};
+use gpufacts::fatbin::{Library, Listed, Modules, TargetGpu, Verdict};
+use gpufacts::{ComputeCapability, CudaVersion, fatbin};
 use jni::objects::{JClass, JObject, JObjectArray, JString};
 use jni::sys::{jboolean, jint};
 use jni::{Env, NativeMethod};
@@ -65,9 +65,9 @@ fn judge<'local>(
     let level = (level != 0).then(|| CudaVersion::decode(level.cast_unsigned()));
     let capability = ComputeCapability::new(narrow(major), narrow(minor));
     let gpu = if is_here {
-        Gpu { jit: JitVariables::of_this_process(), ..Gpu::new(capability, level) }
+        gpufacts::gpu_here(capability, level)
     } else {
-        Gpu::named(capability, level)
+        TargetGpu::named(capability, level)
     };
     let paths = strings(env, &paths)?;
     let mut verdicts = Vec::new();

@@ -34,7 +34,6 @@ mod needs;
 mod package;
 mod reading;
 mod simulation;
-mod stand_in;
 mod streams;
 
 /// The natives of each class in the `internal` package, by the class's simple name.

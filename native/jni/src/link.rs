@@ -3,7 +3,6 @@
 
 use std::ffi::c_void;
 
-use gpufacts::waiting;
 use jni::errors::Error;
 use jni::objects::{JClass, JString};
 use jni::sys::{JNI_ERR, JNI_VERSION_1_6, jboolean, jint};
@@ -69,7 +68,7 @@ fn register(
 
 /// Sets the default timeout. Returns false if the text is not a number of seconds above 0.
 fn set_timeout(env: &mut Env, _: JClass, seconds: JString) -> Result<jboolean, Failure> {
-    Ok(waiting::parse_seconds(&seconds.try_to_string(env)?).map(waiting::set_timeout).is_ok())
+    Ok(gpufacts::parse_seconds(&seconds.try_to_string(env)?).map(gpufacts::set_timeout).is_ok())
 }
 
 fn sweep(env: &mut Env, _: JClass, place: JString) -> Result<(), Failure> {

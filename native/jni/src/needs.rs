@@ -3,10 +3,7 @@
 
 use std::path::PathBuf;
 
-use gpufacts::needs::{self, Judge, Needs, Setting};
-use gpufacts::pick::{self, Pick};
-use gpufacts::questions;
-use gpufacts::waiting::Deadline;
+use gpufacts::{Needs, Pick, Setting};
 use jni::objects::{JClass, JObject, JObjectArray, JString};
 use jni::{Env, NativeMethod};
 use serde::Serialize;
@@ -51,7 +48,7 @@ fn judge<'local>(
     ignore: JObjectArray<JString>,
 ) -> Result<JObject<'local>, Failure> {
     let (files, setting) = (paths(env, &files)?, setting(env, &with, &ignore)?);
-    let needs = Judge::new(&setting, &|_, _, _| ()).and_then(|it| it.needs(&files, &|_, _, _| ()));
+    let needs = gpufacts::needs(&files, &setting, &|_, _, _| ());
     let describe =
         |it: Needs| Described { text: it.to_string(), obstacle: it.obstacle(), answer: it };
     to_java(env, &Reading::from(needs.map(describe)))
@@ -65,9 +62,7 @@ fn pick<'local>(
     ignore: JObjectArray<JString>,
 ) -> Result<JObject<'local>, Failure> {
     let (builds, setting) = (paths(env, &builds)?, setting(env, &with, &ignore)?);
-    let gpus = questions::gpus_here(None, Deadline::usual());
-    let pick =
-        pick::pick(&builds, &setting, gpus.as_deref().map_err(String::as_str), &|_, _, _| ());
+    let pick = gpufacts::pick(&builds, &setting, &|_, _, _| ());
     let describe = |it: Pick| Described { text: it.to_string(), obstacle: None, answer: it };
     to_java(env, &Reading::from(pick.map(describe)))
 }
@@ -77,6 +72,6 @@ fn explain<'local>(
     _: JClass,
     message: JString,
 ) -> Result<JObject<'local>, Failure> {
-    let explanation = needs::explain(&message.try_to_string(env)?);
+    let explanation = gpufacts::explain_link_error(&message.try_to_string(env)?);
     to_java(env, &explanation)
 }

@@ -2,18 +2,18 @@
 
 use std::io::ErrorKind;
 
-use gpufacts::fatbin::ScanError;
+use gpufacts::ScanError;
 use serde::Serialize;
 
 /// Either an answer, or the fault from which Java makes an `IOException`.
 #[derive(Serialize)]
 pub(crate) struct Reading<T> {
     answer: Option<T>,
-    fault: Option<Fault>,
+    fault: Option<Unreadable>,
 }
 
 #[derive(Serialize)]
-struct Fault {
+struct Unreadable {
     path: String,
     reason: String,
     missing: bool,
@@ -27,7 +27,7 @@ impl<T> From<Result<T, ScanError>> for Reading<T> {
                 let missing = cause.kind() == ErrorKind::NotFound;
                 Self {
                     answer: None,
-                    fault: Some(Fault { path, reason: cause.to_string(), missing }),
+                    fault: Some(Unreadable { path, reason: cause.to_string(), missing }),
                 }
             }
         }

@@ -2,7 +2,8 @@
 //! guards.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::atomic::AtomicI64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use gpufacts::streams::{Guard, Mode, Pattern, Report, Rules, Stream};

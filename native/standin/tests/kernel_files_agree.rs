@@ -183,7 +183,7 @@ impl Case {
 #[test]
 fn whenever_the_files_answer_the_driver_agrees() {
     if let Some(root) = env::var_os(ROOT) {
-        gpufacts::simulation::start(root.into());
+        gpufacts_host::start_simulation(root.into());
         return common::answer_as_child();
     }
     let answered = Cell::new(0);

@@ -1,21 +1,18 @@
 //! `gpufacts check`.
 
-mod fleet;
 mod text;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use gpufacts::fatbin::{Gpu, Listed, Modules, Outcome, Verdict};
-use gpufacts::inspection::inspect;
-use gpufacts::needs::{Judge, Setting};
-use gpufacts::{ComputeCapability, CudaVersion};
-use serde::Serialize;
+use gpufacts::{
+    CheckError, CheckRequest, ComputeCapability, CudaVersion, DriverRelease, FleetChoice,
+    capability_named, driver_level,
+};
 
 use crate::advice;
 use crate::output::Output;
 use crate::progress::ProgressBar;
-use fleet::Member;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -23,7 +20,7 @@ pub(crate) struct Options {
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
-    fleet: fleet::Choice,
+    fleet: Choice,
     /// Leave out the files that match, as in '*tensorrt*'; repeat it for several
     #[arg(long, value_name = "GLOB")]
     ignore: Vec<String>,
@@ -37,7 +34,7 @@ pub(crate) struct Options {
 
 /// The verdicts that `--fail-on` takes. `unknown` and `fails` give exit status 1 in any case, and are
 /// accepted so that a script can list every verdict that it refuses.
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Gate {
     Jit,
     Partial,
@@ -45,141 +42,51 @@ enum Gate {
     Fails,
 }
 
-impl Options {
-    fn accepts(&self, verdict: &Verdict) -> bool {
-        let is_caught = |gate: &Gate| match gate {
-            // A library that is `partial` can have PTX to compile as well.
-            Gate::Jit => verdict.containers.jit > 0,
-            Gate::Partial => verdict.outcome == Outcome::Partial,
-            Gate::Unknown | Gate::Fails => false,
-        };
-        let gates = if self.strict { &[Gate::Jit, Gate::Partial][..] } else { &self.fail_on };
-        verdict.passes() && !gates.iter().any(is_caught)
-    }
+#[derive(clap::Args)]
+struct Choice {
+    /// A GPU to judge for, such as sm_90, 8.6 or T4; repeat it for several [default: this machine's]
+    #[arg(long = "for", value_name = "GPU", value_delimiter = ',', value_parser = capability_named)]
+    capabilities: Vec<ComputeCapability>,
+    /// The driver's CUDA level, such as 12.4 [default: this machine's, or with --for one that is new enough]
+    #[arg(long, value_name = "VERSION")]
+    cuda: Option<CudaVersion>,
+    /// The driver's release, such as 535.104.05, which stands for its CUDA level
+    #[arg(long, value_name = "RELEASE", value_parser = known_driver, conflicts_with = "cuda")]
+    driver: Option<DriverRelease>,
+    /// Judge for the GPUs and driver in this file, which `gpufacts report` saved; repeat it for several
+    #[arg(long, value_name = "FILE", conflicts_with = "capabilities")]
+    from: Vec<PathBuf>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Check {
-    verdict: Outcome,
-    /// The verdict is `partial`, and some of a library's ordinary code is missing for a GPU.
-    hole: bool,
-    gpus: Vec<Column>,
-    libraries: Vec<Row>,
-    /// A line for each named file that will not load on this machine.
-    load_problems: Vec<String>,
+fn known_driver(text: &str) -> Result<DriverRelease, String> {
+    let release = text.parse::<DriverRelease>().map_err(|error| error.to_string())?;
+    driver_level(&release).map(|_| release).ok_or_else(|| {
+        "that driver is older than CUDA 7; name a release such as 535.104.05".to_owned()
+    })
 }
 
-/// A GPU, with the worst verdict that any library gets on it.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Column {
-    compute_capability: ComputeCapability,
-    cuda_version: Option<CudaVersion>,
-    verdict: Outcome,
-    /// The saved machines that have this GPU and driver.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    machines: Vec<String>,
-    #[serde(skip)]
-    hole: bool,
-    #[serde(skip)]
-    gpu: Gpu,
-}
-
-/// A library, with the worst verdict that it gets on any GPU.
-#[derive(Serialize)]
-struct Row {
-    path: String,
-    targets: Vec<Listed>,
-    #[serde(flatten)]
-    worst: Verdict,
-    gpus: Vec<Cell>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Cell {
-    compute_capability: ComputeCapability,
-    #[serde(flatten)]
-    verdict: Verdict,
-}
-
-pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
-    let fleet = options.fleet.fleet()?;
-    let (found, load_problems) = scan(options)?;
-    let (members, without_gpu) = match fleet.members {
-        Ok(members) => (members, Verdict::no_code()),
-        Err(error) => {
-            let reason = format!("There is no GPU to judge it for: {error}.");
-            (Vec::new(), Verdict::unknown(&reason, Some(options.fleet.remedy_without_gpu())))
-        }
+pub(crate) fn run(options: Options, output: Output) -> io::Result<u8> {
+    let Options {
+        files,
+        fleet: Choice { capabilities, cuda, driver, from },
+        ignore,
+        fail_on,
+        strict,
+    } = options;
+    let request = CheckRequest {
+        files,
+        ignore,
+        fleet: FleetChoice { capabilities, cuda, driver, from },
+        refuses_jit: strict || fail_on.contains(&Gate::Jit),
+        refuses_partial: strict || fail_on.contains(&Gate::Partial),
     };
-    let gpus: Vec<Gpu> = members.iter().map(|member| member.gpu).collect();
-    let libraries: Vec<Row> =
-        found.into_iter().map(|each| each.judge(&gpus, &without_gpu)).collect();
-    let column = |(index, Member { gpu, machines }): (usize, Member)| {
-        let cell = |row: &Row| row.gpus[index].verdict.severity();
-        let (verdict, hole) = worst(libraries.iter().map(cell));
-        let (compute_capability, cuda_version) = (gpu.capability, gpu.level);
-        Column { compute_capability, cuda_version, verdict, machines, hole, gpu }
+    let check = {
+        let bar = ProgressBar::new();
+        gpufacts::check(&request, &|path: &Path, done, total| bar.show(path, done, total))
     };
-    let gpus = members.into_iter().enumerate().map(column).collect();
-    let (verdict, hole) = worst(libraries.iter().map(|row| row.worst.severity()));
-    let mut cells = libraries.iter().flat_map(|row| &row.gpus);
-    let passes = verdict <= Outcome::Partial && cells.all(|cell| options.accepts(&cell.verdict));
-    output.print(fleet.source, &Check { verdict, hole, gpus, libraries, load_problems })?;
-    Ok((!passes).into())
-}
-
-fn worst(severities: impl Iterator<Item = (Outcome, bool)>) -> (Outcome, bool) {
-    severities.max().unwrap_or((Outcome::Unknown, false))
-}
-
-/// A library with GPU code, or a file that the user named and that holds no GPU code.
-struct Found {
-    path: String,
-    targets: Vec<Listed>,
-    modules: Option<Modules>,
-}
-
-impl Found {
-    fn judge(self, gpus: &[Gpu], without_gpu: &Verdict) -> Row {
-        let cell = |gpu: &Gpu| Cell {
-            compute_capability: gpu.capability,
-            verdict: self.modules.as_ref().map_or_else(Verdict::no_code, |code| code.verdict(*gpu)),
-        };
-        let gpus: Vec<Cell> = gpus.iter().map(cell).collect();
-        let worst = match gpus.iter().rev().max_by_key(|cell| cell.verdict.severity()) {
-            Some(cell) => cell.verdict.clone(),
-            None if self.modules.is_some() => without_gpu.clone(),
-            None => Verdict::no_code(),
-        };
-        Row { path: self.path, targets: self.targets, worst, gpus }
-    }
-}
-
-/// Returns the libraries, and what keeps any of the files from loading on this machine.
-fn scan(options: &Options) -> io::Result<(Vec<Found>, Vec<String>)> {
-    let bar = ProgressBar::new();
-    let progress = |path: &Path, done, total| bar.show(path, done, total);
-    // The verdict is only about GPU code. So on a system whose loader gpufacts cannot judge, the
-    // check goes on without the warnings about loading.
-    let judge = options.fleet.is_this_machine().then(|| Judge::new(&Setting::default(), &progress));
-    let judge = judge.and_then(Result::ok);
-    let (mut found, mut load_problems) = (Vec::new(), Vec::new());
-    for file in &options.files {
-        let inspection = inspect(file, &options.ignore, judge.as_ref(), &progress);
-        let inspection = inspection.map_err(advice::for_scan)?;
-        if inspection.code.is_empty() && !inspection.is_ignored {
-            let path = file.display().to_string();
-            found.push(Found { path, targets: Vec::new(), modules: None });
-        }
-        found.extend(inspection.code.into_iter().map(|library| Found {
-            path: library.path,
-            targets: library.targets,
-            modules: Some(library.modules),
-        }));
-        load_problems.extend(inspection.needs.and_then(|needs| needs.ok()?.obstacle()));
-    }
-    Ok((found, load_problems))
+    let check = check.map_err(|error| match error {
+        CheckError::Report(error) => advice::for_subject(error.into()),
+        CheckError::Scan(error) => advice::for_scan(error),
+    })?;
+    output.print(check.source, &check).map(|()| (!check.passes).into())
 }

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use gpufacts::fatbin::{Kind, Listed, Outcome, Verdict};
+use gpufacts::{Check, Column, Row};
 
-use super::{Check, Column, Row};
 use crate::output::{Report, printable};
 use crate::table::{self, Fit};
 use crate::terminal;
@@ -29,15 +29,15 @@ impl Report for Check {
         let first = self.gpus.first().map(|column| column.gpu);
         let are_alike =
             self.gpus.iter().all(|it| Some(it.cuda_version) == first.map(|it| it.level));
-        let names: Vec<String> = self.gpus.iter().map(|column| column.name(are_alike)).collect();
-        self.libraries.iter().try_for_each(|row| row.write_text(out, &names))?;
+        let names: Vec<String> = self.gpus.iter().map(|column| title(column, are_alike)).collect();
+        self.libraries.iter().try_for_each(|row| write_row(row, out, &names))?;
         if self.libraries.is_empty() {
             writeln!(out, "--ignore left out every file.")?;
         } else if names.len() > 1 {
             // No GPU's column may be hidden, since it could be the one that fails.
             let gpus = names.iter().map(|name| (name.as_str(), Fit::Keep));
             let columns: Vec<_> = [("LIBRARY", Fit::Wrap(32))].into_iter().chain(gpus).collect();
-            table::write(out, terminal::width(), &columns, self.libraries.iter().map(Row::cells))?;
+            table::write(out, terminal::width(), &columns, self.libraries.iter().map(cells))?;
             writeln!(out)?;
             for (column, name) in
                 self.gpus.iter().zip(&names).filter(|it| !it.0.machines.is_empty())
@@ -64,52 +64,48 @@ impl Report for Check {
     }
 }
 
-impl Column {
-    /// The column's title. Saved machines may have the same GPU under different drivers or
-    /// environment variables, and the title then tells them apart.
-    fn name(&self, are_drivers_alike: bool) -> String {
-        let level = self.cuda_version.filter(|_| !are_drivers_alike);
-        let mut remarks: Vec<String> = level.iter().map(|level| format!("CUDA {level}")).collect();
-        if !self.machines.is_empty() {
-            remarks.extend(self.gpu.jit.names_of_those_on().into_iter().map(str::to_owned));
-        }
-        match &remarks[..] {
-            [] => self.compute_capability.to_string(),
-            _ => format!("{} ({})", self.compute_capability, remarks.join(", ")),
-        }
+/// The column's title. Saved machines may have the same GPU under different drivers or
+/// environment variables, and the title then tells them apart.
+fn title(column: &Column, are_drivers_alike: bool) -> String {
+    let level = column.cuda_version.filter(|_| !are_drivers_alike);
+    let mut remarks: Vec<String> = level.iter().map(|level| format!("CUDA {level}")).collect();
+    if !column.machines.is_empty() {
+        remarks.extend(column.gpu.jit.names_of_those_on().into_iter().map(str::to_owned));
+    }
+    match &remarks[..] {
+        [] => column.compute_capability.to_string(),
+        _ => format!("{} ({})", column.compute_capability, remarks.join(", ")),
     }
 }
 
-impl Row {
-    fn write_text(&self, out: &mut dyn Write, gpu_names: &[String]) -> io::Result<()> {
-        let bold = Style::new().bold();
-        writeln!(out, "{bold}{}{bold:#}", printable(&self.path))?;
-        let kinds = [
-            (Kind::Cubin, "cubins"),
-            (Kind::Ptx, "PTX"),
-            (Kind::Lto, "LTO IR"),
-            (Kind::Other, "other"),
-        ];
-        for (kind, label) in kinds {
-            let targets = self.targets.iter().filter(|target| target.kind == kind);
-            let names: Vec<String> = targets.map(name).collect();
-            if !names.is_empty() {
-                writeln!(out, "  {label:8}{}", names.join(", "))?;
-            }
+fn write_row(row: &Row, out: &mut dyn Write, gpu_names: &[String]) -> io::Result<()> {
+    let bold = Style::new().bold();
+    writeln!(out, "{bold}{}{bold:#}", printable(&row.path))?;
+    let kinds = [
+        (Kind::Cubin, "cubins"),
+        (Kind::Ptx, "PTX"),
+        (Kind::Lto, "LTO IR"),
+        (Kind::Other, "other"),
+    ];
+    for (kind, label) in kinds {
+        let targets = row.targets.iter().filter(|target| target.kind == kind);
+        let names: Vec<String> = targets.map(name).collect();
+        if !names.is_empty() {
+            writeln!(out, "  {label:8}{}", names.join(", "))?;
         }
-        if self.gpus.is_empty() {
-            write_verdict(out, "", &self.worst)?;
-        }
-        for (cell, gpu) in self.gpus.iter().zip(gpu_names) {
-            write_verdict(out, &format!("on {gpu}"), &cell.verdict)?;
-        }
-        writeln!(out)
     }
+    if row.gpus.is_empty() {
+        write_verdict(out, "", &row.worst)?;
+    }
+    for (cell, gpu) in row.gpus.iter().zip(gpu_names) {
+        write_verdict(out, &format!("on {gpu}"), &cell.verdict)?;
+    }
+    writeln!(out)
+}
 
-    fn cells(&self) -> Vec<String> {
-        let outcomes = self.gpus.iter().map(|cell| word(cell.verdict.severity()));
-        [self.path.clone()].into_iter().chain(outcomes).collect()
-    }
+fn cells(row: &Row) -> Vec<String> {
+    let outcomes = row.gpus.iter().map(|cell| word(cell.verdict.severity()));
+    [row.path.clone()].into_iter().chain(outcomes).collect()
 }
 
 fn name(target: &Listed) -> String {

@@ -4,9 +4,8 @@ use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 
+use gpufacts_model::machine::{Failure, FailureName};
 use gpufacts_watch::Error as WatchError;
-
-use crate::machine::Failure;
 
 /// The guard cannot start, or cannot vouch for a run.
 #[derive(Debug, thiserror::Error)]
@@ -31,7 +30,7 @@ pub enum Error {
     #[error("no CUPTI suits this driver, which supports CUDA {driver}: {}", .reasons.join("; "))]
     Unsuitable {
         /// The driver's CUDA level.
-        driver: crate::CudaVersion,
+        driver: gpufacts_model::CudaVersion,
         /// Why each CUPTI does not suit.
         reasons: Vec<String>,
     },
@@ -74,16 +73,20 @@ impl Error {
     }
 
     /// A stable name for the failure.
-    pub fn name(&self) -> &str {
+    pub fn name(&self) -> FailureName {
         match self {
-            Self::Cuda(error) | Self::Search(error) => &error.name,
-            Self::NotOffered => "NOT_OFFERED",
-            Self::NoCupti(_) | Self::Cupti { source: WatchError::Load(_), .. } => "NO_CUPTI",
-            Self::AlreadyInjected(_) | Self::Cupti { source: WatchError::InUse(_), .. } => {
-                "CUPTI_IN_USE"
+            Self::Cuda(error) | Self::Search(error) => error.name.clone(),
+            Self::NotOffered => FailureName::NotOffered,
+            Self::NoCupti(_) | Self::Cupti { source: WatchError::Load(_), .. } => {
+                FailureName::NoCupti
             }
-            Self::Unsuitable { .. } | Self::Cupti { .. } => "CUPTI_UNSUITABLE",
-            Self::Interrupted(_) | Self::Program { .. } | Self::Io { .. } => "NOT_WATCHING",
+            Self::AlreadyInjected(_) | Self::Cupti { source: WatchError::InUse(_), .. } => {
+                FailureName::CuptiInUse
+            }
+            Self::Unsuitable { .. } | Self::Cupti { .. } => FailureName::CuptiUnsuitable,
+            Self::Interrupted(_) | Self::Program { .. } | Self::Io { .. } => {
+                FailureName::NotWatching
+            }
         }
     }
 }

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use gpufacts_host::Deadline;
+use gpufacts_host::cuda::{Driver, Gpus};
+use gpufacts_model::CudaVersion;
 use gpufacts_watch::{Rules, Watch};
 
 use super::{Error, Report, locate};
-use crate::cuda::{Driver, Gpus};
-use crate::waiting::Deadline;
-use crate::{CudaVersion, doctor};
+use crate::doctor;
 
 /// A running stream guard, which watches CUDA calls until it is dropped.
 pub struct Guard {

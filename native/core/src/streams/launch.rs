@@ -4,11 +4,12 @@ use std::path::{self, Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::{env, fs, io};
 
+use gpufacts_host::scratch;
+use gpufacts_model::CudaVersion;
 use gpufacts_watch::{Findings, inject, journal};
 use tempfile::TempDir;
 
-use super::{Error, Guard, Mode, Pattern, Report, Rules, signals};
-use crate::{CudaVersion, dylib, scratch};
+use super::{Error, Guard, Mode, Pattern, Report, Rules};
 
 /// The temporary folder and the CUPTI for one run of a program. The folder is deleted when this is
 /// dropped.
@@ -60,7 +61,7 @@ impl Launch {
         let absolute = |file| path::absolute(file).map_err(failed_to("find the working folder"));
         let (library, cupti) = (&absolute(library)?, &absolute(self.cupti)?);
         // The driver would pass over a library that does not load, and say nothing.
-        dylib::open(library).map_err(io::Error::other).map_err(failed_to(
+        gpufacts_host::open_library(library).map_err(io::Error::other).map_err(failed_to(
             "load the library to inject (if its folder is mounted noexec, set TMPDIR to another)",
         ))?;
         let folder = &absolute(self.folder.path())?;
@@ -68,8 +69,9 @@ impl Launch {
 
         let program = command.get_program().to_owned();
         let child = command.envs(settings.variables()).spawn();
-        let status =
-            child.and_then(signals::wait).map_err(|source| Error::Program { program, source })?;
+        let status = child
+            .and_then(gpufacts_host::wait_passing_signals_on)
+            .map_err(|source| Error::Program { program, source })?;
         let findings = self.journals().map_err(failed_to("read what the guard found"))?;
         Ok((status, Report::new(findings, self.driver)))
     }

@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use gpufacts_host::{Deadline, UntilSuccess};
+use gpufacts_model::{CudaVersion, OperatingSystem, drivers};
+
 use super::Error;
-use crate::once::UntilSuccess;
-use crate::system::System;
-use crate::waiting::Deadline;
-use crate::{CudaVersion, questions, requirements};
 
 /// The oldest CUDA whose headers the table of functions is checked against.
 const OLDEST_MAJOR: u32 = 12;
@@ -16,7 +15,8 @@ const OLDEST_MAJOR: u32 = 12;
 pub(super) fn cupti(driver: CudaVersion, deadline: Deadline) -> Result<&'static Path, Error> {
     static CHOSEN: UntilSuccess<PathBuf> = UntilSuccess::new();
     let search = || {
-        let toolkits = questions::toolkits(deadline).map_err(Error::Search)?.toolkits.into_iter();
+        let toolkits =
+            crate::toolkits::toolkits(deadline).map_err(Error::Search)?.toolkits.into_iter();
         choose(toolkits.map(|found| (found.root, found.version, found.cupti)).collect(), driver)
     };
     CHOSEN.get_or_try(search).map(PathBuf::as_path)
@@ -48,7 +48,7 @@ fn objection(toolkit: CudaVersion, driver: CudaVersion) -> Option<String> {
         ));
     }
     (toolkit.major > driver.major).then(|| {
-        match requirements::minimum_driver(toolkit, System::HOST) {
+        match drivers::minimum_driver(toolkit, OperatingSystem::HOST) {
             Some(release) => {
                 format!("is from CUDA {toolkit}, which needs driver {release} or later")
             }

@@ -8,7 +8,6 @@ mod guard;
 mod launch;
 mod locate;
 mod report;
-mod signals;
 
 pub use error::Error;
 pub use gpufacts_watch::{Mode, Pattern, Rules, Stream};

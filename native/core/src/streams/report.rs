@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 use std::{fmt, thread};
 
+use gpufacts_model::{CudaVersion, printable};
 use gpufacts_watch::{Findings, MOST_SITES, Site, Stream};
 use serde::Serialize;
-
-use crate::{CudaVersion, printable};
 
 /// The findings of one guard, in one process or several.
 #[derive(Debug, Clone, Default, Serialize)]

@@ -4,8 +4,8 @@
 use std::env;
 use std::process::Command;
 
-use gpufacts::cuda::{Driver, Gpus, shortcut};
-use gpufacts::waiting::Deadline;
+use gpufacts_host::Deadline;
+use gpufacts_host::cuda::{Driver, Gpus, capability_by_shortcut};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 /// A command that runs one test of this binary, in an empty environment.
@@ -23,7 +23,7 @@ pub fn answers_of(child: &mut Command) -> (String, String) {
 }
 
 pub fn answer_as_child() {
-    let shortcut = shortcut::capability(Driver::get(Deadline::usual()).unwrap());
+    let shortcut = capability_by_shortcut(Driver::get(Deadline::usual()).unwrap());
     let driver = match Gpus::get(Deadline::usual()) {
         Ok(gpus) => gpus.shared_capability().map_or("mixed".to_owned(), |all| all.to_string()),
         Err(error) => format!("error {}", error.code().unwrap()),

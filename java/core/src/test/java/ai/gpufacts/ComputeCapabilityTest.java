@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class ComputeCapabilityTest {
   private static Stream<String> rows(String table) throws IOException {
-    return Files.readAllLines(Places.checkout("native/core/data/" + table)).stream()
+    return Files.readAllLines(Places.checkout("native/model/data/" + table)).stream()
         .filter(line -> !line.startsWith("#"));
   }
 

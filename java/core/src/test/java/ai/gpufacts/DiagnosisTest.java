@@ -264,7 +264,7 @@ class DiagnosisTest {
 
   @Test
   void everyCodeHasAConstantAndAHeadingInTheManual() throws Exception {
-    String source = Texts.read(Places.checkout("native/core/src/doctor/finding.rs"));
+    String source = Texts.read(Places.checkout("native/model/src/doctor/finding.rs"));
     String variants = source.split("enum Code \\{")[1].split("}")[0];
     List<String> manual = Files.readAllLines(Places.checkout("docs/findings.md"));
     for (String name : (variants + "NativeLibrary").trim().split(",\\s*")) {

@@ -15,7 +15,7 @@ final class CargoInputs {
     ConfigurableFileTree sources = project.fileTree(project.getRootDir());
     sources.include("Cargo.toml", "Cargo.lock", ".cargo/**", "native/*/**");
     sources.exclude(
-        "native/build/**", "native/*/tests/**", "native/*/fuzz/**", "native/**/target/**");
+        "native/build/**", "native/*/tests/**", "native/fuzz/**", "native/**/target/**");
     task.getInputs().files(sources).withPathSensitivity(PathSensitivity.RELATIVE);
     task.getInputs()
         .property(

@@ -1,0 +1,31 @@
+//! Finds a machine's CUDA toolkits.
+
+use std::time::Duration;
+
+use gpufacts_host::{Deadline, Limits, Wanted};
+use gpufacts_model::machine::{Failure, Part, Search, Source};
+
+use crate::subject::{Subject, UnreadableSubject, gather};
+
+/// Every toolkit of this machine, the chosen one first.
+pub fn toolkits(deadline: Deadline) -> Result<Search, Failure> {
+    search_of(gather(Wanted::toolkits(), Limits::until(deadline)).toolkits)
+}
+
+/// Whose machine the subject is, and its toolkits. `timeout` replaces the default deadline.
+pub fn toolkits_of(
+    subject: &Subject,
+    timeout: Option<Duration>,
+) -> Result<(Source, Result<Search, Failure>), UnreadableSubject> {
+    let limits = Limits::until(timeout.map_or_else(Deadline::usual, Deadline::after));
+    let machine = subject.machine(Wanted::toolkits(), limits)?;
+    Ok((machine.source, search_of(machine.toolkits)))
+}
+
+/// The result of a machine's search for toolkits. One that did not end is an error, not "none".
+fn search_of(toolkits: Part<Search>) -> Result<Search, Failure> {
+    toolkits.into_result().map_err(|failure| Failure {
+        message: format!("The search for CUDA toolkits has no result: {failure}."),
+        ..failure
+    })
+}

@@ -1,0 +1,118 @@
+//! The GPUs that an initialised driver shows, and which of them is current.
+
+use gpufacts_model::ComputeCapability;
+
+use super::{CudaDevice, Driver, Error, assignment};
+use crate::once::UntilSuccess;
+use crate::waiting::{Deadline, Probe};
+
+/// The visible GPUs. The driver fixes them when it initialises, so they are read once.
+pub struct Gpus {
+    driver: &'static Driver,
+    devices: Vec<CudaDevice>,
+}
+
+static GPUS: UntilSuccess<Gpus> = UntilSuccess::new();
+
+impl Gpus {
+    /// Initialises the driver on a thread of its own, and lists the GPUs. That creates no context.
+    /// Once it has succeeded, later calls return the same list.
+    pub fn get(deadline: Deadline) -> Result<&'static Self, Error> {
+        static START: Probe<Result<&'static Gpus, Error>> = Probe::new("gpufacts-init");
+        GPUS.get().map_or_else(|| START.start(Self::initialise).wait(deadline)?, Ok)
+    }
+
+    fn initialise() -> Result<&'static Self, Error> {
+        GPUS.get_or_try(|| {
+            let driver = Driver::load()?;
+            let handles = driver.initialise()?.into_iter().enumerate();
+            let devices = handles.map(|(ordinal, handle)| CudaDevice::new(driver, ordinal, handle));
+            Ok(Self { driver, devices: devices.collect::<Result<_, _>>()? })
+        })
+    }
+
+    /// What [`Self::get`] gave, if it has succeeded.
+    #[inline]
+    pub fn known() -> Option<&'static Self> {
+        GPUS.get()
+    }
+
+    /// Every visible GPU, by ordinal. Never empty.
+    pub fn all(&self) -> &[CudaDevice] {
+        &self.devices
+    }
+
+    /// The GPU with this CUDA ordinal.
+    pub fn by_ordinal(&self, ordinal: i64) -> Result<&CudaDevice, Error> {
+        let device = usize::try_from(ordinal).ok().and_then(|index| self.devices.get(index));
+        device.ok_or(Error::BadOrdinal { ordinal, count: self.devices.len() })
+    }
+
+    /// The GPU whose UUID prints as `uuid`. A GPU that gives no UUID does not hide the others.
+    pub fn by_uuid(
+        &'static self,
+        uuid: &str,
+        deadline: Deadline,
+    ) -> Result<&'static CudaDevice, Error> {
+        let mut first_failure = None;
+        // The brief round gets past a GPU that hangs, and the second waits for one that is only slow.
+        for is_brief in [true, false] {
+            first_failure = None;
+            for device in &self.devices {
+                match device.uuid(if is_brief { deadline.brief() } else { deadline }) {
+                    Ok(own) if own.to_string() == uuid => return Ok(device),
+                    other => first_failure = first_failure.or(other.err()),
+                }
+            }
+        }
+        Err(first_failure.unwrap_or_else(|| Error::NotVisible(uuid.to_owned())))
+    }
+
+    /// The capability of every visible GPU, unless they differ.
+    pub fn shared_capability(&self) -> Option<ComputeCapability> {
+        let first = self.devices[0].capability;
+        self.devices.iter().all(|device| device.capability == first).then_some(first)
+    }
+
+    /// The GPU that the calling thread's work would go to.
+    pub fn current(&self) -> Result<&CudaDevice, Error> {
+        self.find_current()
+    }
+
+    /// [`Self::current`], for callers in a hot loop. With no error to pass back, the result fits in
+    /// registers.
+    pub fn current_or_none(&self) -> Option<&CudaDevice> {
+        self.find_current().ok()
+    }
+
+    #[inline(always)]
+    fn find_current(&self) -> Result<&CudaDevice, Error> {
+        let handle = self.driver.context_device()?;
+        let context = handle.and_then(|on| self.devices.iter().position(|gpu| gpu.handle == on));
+        let ordinal = match assignment::of_thread(context).or(context).or(assignment::of_process())
+        {
+            Some(ordinal) => ordinal,
+            None => self.only_primary_context_or_0()?,
+        };
+        Ok(&self.devices[ordinal])
+    }
+
+    /// The ordinal of the only GPU that has an active primary context, or 0 if none or several do.
+    /// A process that works on one GPU means that one, even on a thread that has not used it yet.
+    #[inline(always)]
+    fn only_primary_context_or_0(&self) -> Result<usize, Error> {
+        let mut only = 0;
+        for device in self.devices.iter().rev() {
+            // GPU 0 comes last. If no other GPU is active, the answer is 0 whatever its state, so
+            // that call is saved.
+            let matters = device.ordinal > 0 || only > 0;
+            if matters && self.driver.has_active_primary_context(device.handle)? {
+                if only > 0 {
+                    return Ok(0);
+                }
+                only = device.ordinal;
+            }
+        }
+        Ok(only)
+    }
+}

@@ -1,0 +1,26 @@
+//! The CUDA driver: which GPUs it shows, which one is current, and what they are.
+
+mod address;
+mod assignment;
+mod capability;
+mod device;
+mod driver;
+mod error;
+mod gpus;
+mod kernel_files;
+mod release;
+mod shortcut;
+mod sys;
+
+pub use address::resolve;
+pub use assignment::{give_process, give_thread};
+pub use capability::{has_capability, shared_capability};
+pub(crate) use device::LANE;
+pub use device::{CudaDevice, MemoryInfo};
+pub use driver::Driver;
+pub use error::Error;
+pub use gpus::Gpus;
+pub(crate) use kernel_files::field as information_field;
+pub(crate) use release::{kernel_module, module_kind};
+pub use shortcut::capability as capability_by_shortcut;
+pub(crate) use sys::LIBRARY;

@@ -1,0 +1,49 @@
+//! The effects of gpufacts: the machine's files, vendors' libraries, threads and child processes.
+//!
+//! [`gather`] probes a machine into a `Machine`, and [`cuda`] asks the driver directly. Vendors'
+//! libraries are opened at run time, and each wait ends at a [`Deadline`].
+
+pub mod cuda;
+pub mod scratch;
+
+mod dylib;
+mod environment;
+mod nvml;
+mod once;
+mod opencl;
+mod probes;
+mod report_file;
+mod signals;
+mod simulation;
+mod system;
+mod toolkit;
+mod vulkan;
+mod waiting;
+#[cfg(windows)]
+mod windows_paths;
+
+#[cfg(windows)]
+pub use dylib::pin;
+pub use dylib::resident::libraries as resident_libraries;
+pub use dylib::{file_loaded_as, file_of, open as open_library};
+pub use environment::variable;
+pub use nvml::read_status;
+pub use once::UntilSuccess;
+#[cfg(any(target_os = "linux", windows))]
+pub use probes::serve_parent;
+pub use probes::{GRACE, ModuleReader, Wanted, gather, gather_under, personal_names, replay};
+pub use report_file::{UnreadableReport, read_report, save_report};
+pub use signals::wait as wait_passing_signals_on;
+pub use simulation::start as start_simulation;
+pub use system::library_cache::paths as cached_library_paths;
+pub use system::{LoadError, Tree, numbers};
+pub use toolkit::roots as toolkit_roots;
+#[cfg(any(target_os = "linux", windows))]
+pub use waiting::child::{ARGUMENT as CHILD_ARGUMENT, Program, set_program};
+pub use waiting::{Deadline, Limits, exit_now, parse_seconds, set_timeout};
+
+#[cfg(test)]
+#[path = "../../seeded.rs"]
+mod seeded;
+#[cfg(test)]
+use seeded::seeded;

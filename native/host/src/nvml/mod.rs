@@ -1,0 +1,20 @@
+//! Calls NVML, NVIDIA's management library. NVML sees every GPU, in PCI order, whatever CUDA is
+//! told to hide.
+//!
+//! The few functions are declared here and not taken from `nvml-wrapper`, which resolves some 400
+//! symbols before the first answer and lacks the memory call of drivers before 510.
+
+mod checkup;
+mod error;
+mod health;
+mod library;
+mod reading;
+mod recent;
+mod status;
+mod sys;
+
+pub(crate) use checkup::conditions;
+pub use error::Error;
+pub use library::{Nvml, NvmlGpu};
+pub use reading::read_status;
+pub(crate) use reading::{Reading, free_memory};

@@ -1,0 +1,156 @@
+//! Reads what the kernel's files say of the driver and the GPUs.
+
+use std::fs;
+use std::path::Path;
+
+use gpufacts_model::cards::Model;
+use gpufacts_model::cuda::environment::MPS_FOLDER;
+use gpufacts_model::machine::{Kernel, Module, PciDevice};
+
+use super::{nodes, place, unloaded};
+use crate::cuda::{kernel_module, module_kind};
+use crate::system::Tree;
+
+const NVIDIA_VENDOR: &str = "0x10de";
+/// Display and 3D controllers. NVIDIA's audio functions and switches have other classes.
+const GPU_CLASS: &str = "0x03";
+/// The first bytes of a device's configuration, which hold its ids and class.
+const CONFIG_HEADER: usize = 16;
+
+pub(super) fn read(tree: &Tree, reader: unloaded::ModuleReader) -> Kernel {
+    // Many systems hide some of these files from ordinary users, which is not worth a note. A clone
+    // of the tree keeps its notes to itself.
+    let quiet = &tree.clone();
+    let has = |path| quiet.find(path).is_some();
+    let kind = module_kind(quiet);
+    let module =
+        kernel_module(tree).map(|(release, read_from)| Module { release, read_from, kind });
+    let release = quiet.text("/proc/sys/kernel/osrelease");
+    let says = |text: &Option<String>, word| text.iter().any(|it| it.to_lowercase().contains(word));
+    // WSL's folder counts only where there is no running kernel to ask, since it may be a mere
+    // leftover in an image.
+    let is_image_of_wsl = release.is_none() && has("/usr/lib/wsl/lib");
+    let is_wsl = has("/dev/dxg") || says(&release, "microsoft") || is_image_of_wsl;
+    let family = quiet.text("/sys/devices/soc0/family");
+    let pci = pci_devices(tree);
+    let lacks_module = module.is_none() && pci.as_ref().is_some_and(|gpus| !gpus.is_empty());
+    let hmm_is_off = quiet.text("/sys/module/nvidia_uvm/parameters/uvm_disable_hmm");
+    let kernel = Kernel {
+        place: place::read(quiet, is_wsl),
+        is_jetson: has("/etc/nv_tegra_release") || says(&family, "tegra"),
+        unloaded: lacks_module.then(|| unloaded::read(quiet, release.as_deref(), reader)),
+        has_node_maker: has("/usr/bin/nvidia-modprobe"),
+        has_hmm_with_kaslr: hmm_is_off.as_deref() == Some("N")
+            && quiet.text("/proc/cmdline").is_some_and(|line| !line.contains("nokaslr")),
+        lacks_ib_umad: has("/sys/module/nvidia") && !has("/sys/module/ib_umad"),
+        has_mps_folder: has(MPS_FOLDER),
+        bad_nodes: Vec::new(),
+        notes: tree.notes(),
+        module,
+        pci,
+        is_wsl,
+        release,
+    };
+    Kernel { bad_nodes: nodes::read(quiet, &kernel), ..kernel }
+}
+
+fn pci_devices(tree: &Tree) -> Option<Vec<PciDevice>> {
+    let bus = tree.find("/sys/bus/pci/devices")?;
+    let gpu = |name: &std::ffi::OsString| {
+        let device = tree.find_in(&bus, name)?;
+        let read = |file| tree.read_text(&tree.find_in(&device, file)?);
+        (read("vendor")? == NVIDIA_VENDOR && read("class")?.starts_with(GPU_CLASS)).then(|| {
+            let driver = fs::read_link(device.join("driver")).ok();
+            let id = read("device").and_then(|text| Some(text.strip_prefix("0x")?.to_owned()));
+            let number = id.as_ref().and_then(|digits| u16::from_str_radix(digits, 16).ok());
+            let gpu = PciDevice {
+                address: name.display().to_string(),
+                bound_to: driver.and_then(|link| Some(link.file_name()?.display().to_string())),
+                product: number.and_then(Model::with_id).map(Into::into),
+                id,
+                is_unresponsive: false,
+            };
+            PciDevice {
+                is_unresponsive: gpu.is_bound_to_nvidia() && is_silent(tree, &device),
+                ..gpu
+            }
+        })
+    };
+    let mut gpus: Vec<_> = tree.list(&bus, &|_| true).iter().filter_map(gpu).collect();
+    gpus.sort_by(|a, b| a.address.cmp(&b.address));
+    Some(gpus)
+}
+
+/// Whether a device has fallen off the bus, in which case its configuration reads as all ones. A
+/// device that sleeps is not read, since that would wake it.
+fn is_silent(tree: &Tree, device: &Path) -> bool {
+    let quiet = tree.clone();
+    let file = |name| quiet.find_in(device, name);
+    let power = file("power/runtime_status").and_then(|status| quiet.read_text(&status));
+    let header = || quiet.read_start(&file("config")?, CONFIG_HEADER as u64);
+    power.as_deref() != Some("suspended") && header().is_some_and(|it| it == [0xff; CONFIG_HEADER])
+}
+
+#[cfg(test)]
+#[cfg(unix)]
+mod tests {
+    use gpufacts_model::cards::ModuleKind;
+
+    use super::*;
+    use crate::system::testing::Files;
+
+    const CARD: &str = "/sys/bus/pci/devices/0000:01:00.0";
+
+    fn with_card(id: &str) -> Files {
+        let files = Files::of(&[]);
+        for (name, text) in [("vendor", "0x10de"), ("class", "0x030200"), ("device", id)] {
+            files.write(&format!("{CARD}/{name}"), text);
+        }
+        files
+    }
+
+    fn card(files: &Files) -> PciDevice {
+        read(&files.tree(), |_| None).pci.unwrap().remove(0)
+    }
+
+    #[test]
+    fn a_card_is_named_without_a_driver_unless_the_table_lacks_it() {
+        assert_eq!(card(&with_card("0x1eb8")).product.unwrap().name, "Tesla T4");
+        let unknown = card(&with_card("0x3000"));
+        assert_eq!((unknown.id.as_deref(), unknown.product.is_some()), (Some("3000"), false));
+    }
+
+    #[test]
+    fn a_card_that_reads_as_all_ones_is_unresponsive_unless_it_sleeps() {
+        let files = with_card("0x1eb8");
+        files.link(&format!("{CARD}/driver"), "../nvidia");
+        files.write(&format!("{CARD}/config"), [&[0xff; 4][..], &[0; 60]].concat());
+        assert!(!card(&files).is_unresponsive, "a virtual function has all ones for its ids");
+        files.write(&format!("{CARD}/config"), [0xff; 64]);
+        assert!(card(&files).is_unresponsive);
+        files.write(&format!("{CARD}/power/runtime_status"), "suspended");
+        assert!(!card(&files).is_unresponsive);
+    }
+
+    #[test]
+    fn a_jetsons_module_has_its_short_release() {
+        let line =
+            "NVRM version: NVIDIA UNIX Open Kernel Module for aarch64  35.3.1  Release Build";
+        let files = [("/proc/driver/nvidia/version", line), ("/sys/devices/soc0/family", "Tegra")];
+        let kernel = read(&Files::of(&files).tree(), |_| None);
+        let module = kernel.module.unwrap();
+        assert_eq!(
+            (module.release.to_string(), module.kind),
+            ("35.3.1".into(), Some(ModuleKind::Open))
+        );
+        assert!(kernel.is_jetson);
+    }
+
+    #[test]
+    fn a_container_without_gpu_access_is_still_known_to_be_on_wsl() {
+        let is_wsl = |name| {
+            read(&Files::of(&[("/proc/sys/kernel/osrelease", name)]).tree(), |_| None).is_wsl
+        };
+        assert!(is_wsl("5.15.90.1-microsoft-standard-WSL2") && !is_wsl("6.8.0-1021-azure"));
+    }
+}

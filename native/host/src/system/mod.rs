@@ -1,0 +1,20 @@
+//! Reads a machine's files through [`Tree`], which copes with broken links, pipes and huge files.
+//! The files are this machine's, or those under another root such as an unpacked container image.
+
+pub(crate) mod library_cache;
+mod load_error;
+mod loader;
+mod memory;
+mod names;
+mod node;
+#[cfg(test)]
+pub(crate) mod testing;
+mod tree;
+mod windows;
+
+pub use load_error::LoadError;
+pub(crate) use loader::Located;
+pub use names::numbers;
+pub(crate) use node::{Access, Node};
+pub use tree::Tree;
+pub(crate) use windows::resolved;

@@ -1,0 +1,13 @@
+//! CUDA toolkits and runtimes: where they are installed, and which version each is.
+
+pub(crate) mod runtime;
+
+mod assemble;
+mod layout;
+mod nvcc;
+mod places;
+mod search;
+mod version;
+
+pub use search::roots;
+pub(crate) use search::search_in;

@@ -1,0 +1,37 @@
+//! Puts a deadline on every wait. A call into a driver or a file system cannot be interrupted, so
+//! it is made on another thread or in another process, and the caller stops waiting when its time
+//! is up.
+//!
+//! `lane` runs calls on another thread, `probe` lets callers share one such call, `child` runs
+//! calls in another process, and `step` records which call was running, so that a timeout can name
+//! it.
+
+pub mod child;
+
+mod deadline;
+mod lane;
+mod probe;
+pub(crate) mod step;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use deadline::{Deadline, Limits, parse_seconds, set_timeout};
+pub(crate) use lane::{Lane, Ticket};
+pub(crate) use probe::{Probe, Run};
+
+/// Ends the process without its exit handlers, which wait for a library that is stuck while it loads.
+#[allow(unsafe_code)]
+pub fn exit_now(status: u8) -> ! {
+    #[cfg(unix)]
+    // SAFETY: the caller has flushed its output and removed its files.
+    unsafe {
+        libc::_exit(status.into())
+    }
+    #[cfg(windows)]
+    child::terminate(status.into())
+}
+
+/// Locks data that every update leaves whole, so that a panic elsewhere need not spread.
+pub(crate) fn lock<T>(data: &Mutex<T>) -> MutexGuard<'_, T> {
+    data.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,290 @@
+//! What the loader knows before it is asked for a library: its CPU, folders, cache and process.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::env;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use gpufacts_host::{cached_library_paths, resident_libraries, variable};
+
+use super::files::Files;
+use crate::binary::dynamic::Dynamic;
+use crate::binary::elf;
+use crate::binary::elf::{EM_AARCH64, EM_CUDA, EM_X86_64, Header};
+use crate::binary::span::{Span, fault, with_file};
+use crate::needs::Setting;
+
+pub(super) const LIBC: &str = "libc.so.6";
+
+/// A processor on which CUDA runs.
+#[derive(Clone, Copy)]
+pub(super) struct Cpu {
+    pub(super) name: &'static str,
+    machine: u64,
+    /// The loader's own file.
+    pub(super) loader: &'static str,
+}
+
+const CPUS: [Cpu; 2] = [
+    Cpu { name: "x86_64", machine: EM_X86_64, loader: "/lib64/ld-linux-x86-64.so.2" },
+    Cpu { name: "aarch64", machine: EM_AARCH64, loader: "/lib/ld-linux-aarch64.so.1" },
+];
+
+/// Whether a system can load an ELF file.
+pub(super) enum Kind {
+    Loadable(Rc<Dynamic>),
+    /// The file is for another platform, which the text names.
+    Foreign(&'static str),
+    /// An object file, a static program or the like.
+    NotLoadable,
+}
+
+/// What the loader makes of a path.
+#[derive(Clone)]
+pub(super) enum Candidate {
+    /// The loader goes on to the next folder.
+    Absent,
+    /// The path has a loop of links. The loader gives up on this list of folders, and goes on to
+    /// the next list.
+    Loops,
+    /// The loader ends the whole search with an error. The clause says what the file is.
+    Unloadable(String),
+    /// The loader takes this file. The path has its links resolved.
+    Library(PathBuf, Rc<Dynamic>),
+}
+
+/// A Linux system with glibc.
+pub(in crate::needs) struct GlibcSystem {
+    pub(super) files: Files,
+    pub(super) cpu: Cpu,
+    /// What `$LIB` stands for.
+    pub(super) lib: String,
+    pub(super) default_folders: Vec<PathBuf>,
+    /// The subfolders for newer processors that are tried before each folder, best first.
+    pub(super) variants: Vec<&'static str>,
+    pub(super) library_path: String,
+    /// The paths in `ld.so.cache`, as the system spells them.
+    cache: Vec<String>,
+    /// The files that the process has before it loads anything, by soname.
+    pub(super) resident: HashMap<String, PathBuf>,
+    /// The process's own program, if it is known.
+    pub(super) program: Option<(PathBuf, Rc<Dynamic>)>,
+    pub(super) refuses_executable_stacks: bool,
+    opened: RefCell<HashMap<PathBuf, Candidate>>,
+}
+
+impl GlibcSystem {
+    pub(super) fn new(files: Files, setting: &Setting) -> io::Result<Self> {
+        let cpu = cpu_of(&files)?;
+        let (lib, default_folders) = layout(&files, cpu)?;
+        let cache = files.tree.loader_cache();
+        let library_path = setting.library_path.clone().or_else(|| variable("LD_LIBRARY_PATH"));
+        let mut system = Self {
+            cpu,
+            lib,
+            default_folders: default_folders.iter().map(|it| files.on_system(it)).collect(),
+            variants: Vec::new(),
+            library_path: library_path.unwrap_or_default().replace(';', ":"),
+            cache: cached_library_paths(&cache).into_iter().map(str::to_owned).collect(),
+            resident: HashMap::new(),
+            program: None,
+            refuses_executable_stacks: false,
+            opened: RefCell::default(),
+            files,
+        };
+        system.learn_from_glibc();
+        if setting.in_this_process {
+            system.adopt_this_process();
+        } else if !system.files.is_image() {
+            system.adopt_preloads();
+        }
+        Ok(system)
+    }
+
+    /// Sets the rules that depend on glibc's release. glibc defines a symbol version for most
+    /// releases, which tells how new it is.
+    fn learn_from_glibc(&mut self) {
+        let mut copies = self.default_folders.iter().map(|folder| folder.join(LIBC));
+        let Some((_, libc)) = copies.find_map(|path| self.library(&path)) else { return };
+        let has = |version| libc.defined_versions.iter().any(|defined| defined == version);
+        // An image may run on any processor, so only its baseline libraries count.
+        if has("GLIBC_2.33") && !self.files.is_image() {
+            self.variants = variants();
+        }
+        let is_allowed = variable("GLIBC_TUNABLES").is_some_and(|it| it.contains("execstack=2"));
+        self.refuses_executable_stacks = has("GLIBC_2.41") && !is_allowed;
+    }
+
+    fn adopt_this_process(&mut self) {
+        // Of two libraries with one soname, the loader takes the first.
+        self.resident = resident_libraries().into_iter().rev().collect();
+        self.program = self.library("/proc/self/exe".as_ref());
+    }
+
+    fn adopt_preloads(&mut self) {
+        let preloads = variable("LD_PRELOAD").unwrap_or_default();
+        for path in preloads.rsplit([' ', ':']).filter(|path| path.contains('/')) {
+            if let Some(soname) = self.library(path.as_ref()).and_then(|it| it.1.soname.clone()) {
+                self.resident.insert(soname, path.into());
+            }
+        }
+    }
+
+    /// The cache's files of this name, in its order, without those for a newer processor.
+    pub(super) fn cached(&self, name: &str) -> Vec<PathBuf> {
+        let rank = |path: &String| {
+            let folder = path.strip_suffix(name)?.strip_suffix('/')?;
+            let variant = self.variants.iter().position(|variant| folder.ends_with(variant));
+            let rank = variant.or((!folder.contains("/glibc-hwcaps/")).then_some(usize::MAX))?;
+            Some((rank, self.files.on_system(path)))
+        };
+        let mut found: Vec<_> = self.cache.iter().filter_map(rank).collect();
+        found.sort_by_key(|(rank, _)| *rank);
+        found.into_iter().map(|(_, path)| path).collect()
+    }
+
+    /// Tells whether an ELF file is one for this system.
+    pub(super) fn kind_of(&self, file: Span) -> io::Result<Kind> {
+        let header = Header::read(file)?;
+        let is_another_libc = |name: &String| {
+            name.starts_with("libc.musl") || name.starts_with("libc.so") && name != LIBC
+        };
+        // Solaris does not mark its files in the ELF header, and jars such as snappy-java carry
+        // them.
+        let is_for_solaris = |dynamic: &Dynamic| {
+            dynamic.needed.iter().any(|name| name == "libm.so.2")
+                || dynamic.wanted_versions.iter().any(|(_, version)| version.starts_with("SUNW"))
+        };
+        Ok(match header.machine() {
+            _ if !header.is_linked() => Kind::NotLoadable,
+            Some(EM_CUDA) => Kind::NotLoadable,
+            machine if machine != Some(self.cpu.machine) => Kind::Foreign("another processor"),
+            _ if !header.suits_linux() => Kind::Foreign("another operating system"),
+            _ => match Dynamic::read(file, &header)? {
+                None => Kind::NotLoadable,
+                Some(dynamic) if dynamic.needed.iter().any(is_another_libc) => {
+                    Kind::Foreign("a system with another C library, such as Alpine or Android")
+                }
+                Some(dynamic) if is_for_solaris(&dynamic) => {
+                    Kind::Foreign("another operating system")
+                }
+                Some(dynamic) => Kind::Loadable(Rc::new(dynamic)),
+            },
+        })
+    }
+
+    pub(super) fn library(&self, path: &Path) -> Option<(PathBuf, Rc<Dynamic>)> {
+        match self.open(path) {
+            Candidate::Library(real, dynamic) => Some((real, dynamic)),
+            _ => None,
+        }
+    }
+
+    /// Reads each file once, however many libraries need it.
+    pub(super) fn open(&self, path: &Path) -> Candidate {
+        let real = match self.files.resolve(path) {
+            Ok(real) => real,
+            Err(error) if is_loop(&error) => return Candidate::Loops,
+            Err(_) => return Candidate::Absent,
+        };
+        let mut opened = self.opened.borrow_mut();
+        let read = |real: &PathBuf| match self.read(real) {
+            Ok(Some(dynamic)) => Candidate::Library(real.clone(), Rc::new(dynamic)),
+            Ok(None) => Candidate::Absent,
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => Candidate::Absent,
+            Err(error) => Candidate::Unloadable(error.to_string()),
+        };
+        opened.entry(real).or_insert_with_key(read).clone()
+    }
+
+    /// Reads a library. Returns `None` for one that is for another processor, which the loader
+    /// skips.
+    fn read(&self, real: &Path) -> io::Result<Option<Dynamic>> {
+        // Opening a pipe would wait for ever.
+        if !real.is_file() {
+            return Err(fault("not a regular file"));
+        }
+        with_file(real, |content| self.read_content(content))
+    }
+
+    fn read_content(&self, content: Span) -> io::Result<Option<Dynamic>> {
+        if content.head(4)? != elf::MAGIC {
+            return Err(fault(if content.len == 0 { "empty" } else { "not an ELF file" }));
+        }
+        let header = Header::read(content)?;
+        match header.machine() {
+            machine if machine != Some(self.cpu.machine) => Ok(None),
+            _ if !header.suits_linux() => Err(fault("for another operating system")),
+            _ => {
+                let dynamic = Dynamic::read(content, &header)?.filter(|_| header.is_linked());
+                dynamic.map(Some).ok_or_else(|| fault("not a shared library"))
+            }
+        }
+    }
+}
+
+/// `ELOOP`, for which `ErrorKind` has no stable name.
+fn is_loop(error: &io::Error) -> bool {
+    cfg!(target_os = "linux") && error.raw_os_error() == Some(40)
+}
+
+/// The processor of the system that is judged. For an image, that is the one whose loader it has.
+fn cpu_of(files: &Files) -> io::Result<Cpu> {
+    let own = CPUS.into_iter().find(|cpu| cpu.name == env::consts::ARCH);
+    let found = if files.is_image() {
+        own.into_iter().chain(CPUS).find(|cpu| files.exists(cpu.loader)).or(own)
+    } else {
+        own.filter(|_| cfg!(target_os = "linux"))
+    };
+    found.ok_or_else(|| unsupported("it is not Linux on x86-64 or aarch64"))
+}
+
+fn unsupported(why: &str) -> io::Error {
+    let message = format!("gpufacts cannot tell what loads on this system, since {why}");
+    io::Error::new(ErrorKind::Unsupported, message)
+}
+
+/// The value of `$LIB`, and the default folders. Both are compiled into the loader, so they are
+/// inferred from where glibc lies.
+fn layout(files: &Files, cpu: Cpu) -> io::Result<(String, Vec<String>)> {
+    let folders = |libs: &[&str]| {
+        libs.iter().flat_map(|lib| [format!("/{lib}"), format!("/usr/{lib}")]).collect::<Vec<_>>()
+    };
+    let has_glibc = |lib| folders(&[lib]).iter().any(|it| files.exists(&format!("{it}/{LIBC}")));
+    let debian = format!("lib/{}-linux-gnu", cpu.name);
+    let libs: &[&str] = match () {
+        () if has_glibc(&debian) => &[&debian, "lib"],
+        () if has_glibc("lib64") => &["lib64"],
+        () if has_glibc("lib") => &["lib"],
+        () if files.exists(&format!("/lib/ld-musl-{}.so.1", cpu.name)) => {
+            return Err(unsupported("it has musl, and not the glibc that CUDA needs"));
+        }
+        () if !files.is_image() => return Err(unsupported("its glibc is in no usual folder")),
+        // An image may have no C library, but a folder with none of these is some other folder.
+        () if !["/etc", "/usr", "/lib", "/lib64", "/bin"].iter().any(|it| files.exists(it)) => {
+            let message = "not the top of an unpacked image: it has no etc, usr, lib or bin";
+            return Err(io::Error::new(ErrorKind::NotADirectory, message));
+        }
+        () => &[&debian, "lib64", "lib"],
+    };
+    Ok((libs[0].to_owned(), folders(libs)))
+}
+
+/// The `glibc-hwcaps` folders that this processor can use, best first. Each level of the x86-64
+/// psABI is recognised by a few of its features.
+#[cfg(target_arch = "x86_64")]
+fn variants() -> Vec<&'static str> {
+    use std::arch::is_x86_feature_detected as has;
+    let v2 = has!("sse4.2") && has!("popcnt");
+    let v3 = v2 && has!("avx2") && has!("bmi2") && has!("fma");
+    let v4 = v3 && has!("avx512bw") && has!("avx512dq") && has!("avx512vl");
+    let names = ["glibc-hwcaps/x86-64-v4", "glibc-hwcaps/x86-64-v3", "glibc-hwcaps/x86-64-v2"];
+    names.into_iter().zip([v4, v3, v2]).filter_map(|(name, is)| is.then_some(name)).collect()
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn variants() -> Vec<&'static str> {
+    Vec::new()
+}

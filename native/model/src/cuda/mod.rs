@@ -1,0 +1,13 @@
+//! CUDA's constants, and what the driver makes of addresses and environment variables.
+
+pub mod attribute;
+pub mod code;
+pub mod environment;
+
+mod address;
+mod jit;
+mod release;
+
+pub use address::{BadAddress, ordinal_at};
+pub use jit::JitVariables;
+pub use release::release_in_file_name;

@@ -1,0 +1,121 @@
+//! Rules for a CUDA runtime or toolkit that does not fit the driver or the GPU.
+
+use super::wording::Wording;
+use crate::doctor::finding::{Code, Finding, Severity};
+use crate::drivers::{driver_for, minimum_driver};
+use crate::machine::{Machine, Source};
+use crate::{ComputeCapability, CudaVersion, drivers};
+
+/// From this major version on, a runtime starts on any driver that supports the same major version.
+const MINOR_COMPATIBILITY: u32 = 11;
+
+pub(super) fn runtime_too_new(machine: &Machine) -> Option<Finding> {
+    let runtime = machine.runtime.found()?;
+    let (version, system) = (runtime.version, machine.operating_system());
+    let (driver, is_behind, cannot_start) = match machine.level() {
+        Some(level) => {
+            let cannot_start = version.major > level.major || version.major < MINOR_COMPATIBILITY;
+            (format!("the driver, which supports CUDA {level}"), version > level, cannot_start)
+        }
+        None if machine.source == Source::Files => {
+            let release = machine.library_release()?;
+            let is_behind = drivers::is_behind(&release, version, system);
+            let cannot_start =
+                minimum_driver(version, system).map_or(is_behind, |floor| release < floor);
+            (format!("driver {release}"), cannot_start || is_behind, cannot_start)
+        }
+        None => return None,
+    };
+    let (severity, effect, needed) = if cannot_start {
+        (Severity::Error, "it cannot start", minimum_driver(version, system))
+    } else {
+        let effect = "its PTX will not load: only code built for this GPU runs";
+        (Severity::Warning, effect, driver_for(version, system))
+    };
+    let or_newer = |release| format!("{release} or newer");
+    let wanted = needed.as_ref().map_or(format!("one for CUDA {version}"), or_newer);
+    let finding = Finding::error(
+        Code::RuntimeTooNew,
+        format!("CUDA runtime {version} is newer than {driver}, so {effect}."),
+        match super::remedy::upgrade(machine, needed.as_ref(), &wanted) {
+            Ok(upgrade) => format!("{upgrade}, or use an older runtime."),
+            Err(obstacle) => format!("Use an older runtime: {obstacle}."),
+        },
+    );
+    let file = format!("runtime {}, found through {}", runtime.file.display(), runtime.chosen_by);
+    let finding = finding.with_severity(severity).seen([file]);
+    is_behind.then(|| finding.seen(super::library::both_releases(machine)))
+}
+
+pub(super) fn unsupported_by_toolkit(machine: &Machine) -> Option<Finding> {
+    let toolkits = &machine.toolkits.found()?.toolkits;
+    let chosen = toolkits.first().filter(|chosen| !chosen.targets.is_empty())?;
+    let version = chosen.version?;
+    // Nothing is known of a GPU that is newer than the table.
+    let lacks =
+        |gpu: ComputeCapability| gpu.first_toolkit().is_some() && chosen.target_name(gpu).is_none();
+    let gpu = machine.visible().into_iter().find(|gpu| lacks(gpu.compute_capability))?;
+    let capability = gpu.compute_capability;
+
+    let dropped = |gpu: ComputeCapability| {
+        lacks(gpu) && gpu.last_toolkit().is_some_and(|last| last < version.without_patch())
+    };
+    let effect =
+        if dropped(capability) { "has no kernel image for" } else { "runs only through PTX on" };
+    let is_fatal = machine.visible().iter().all(|gpu| dropped(gpu.compute_capability));
+    let supporting = supporting_range(capability)?;
+    let remedy = match toolkits.iter().find(|other| other.target_name(capability).is_some()) {
+        Some(other) => {
+            let (variable, root) = (Wording::of(machine).toolkit_variable, other.root.display());
+            format!("Set {variable} to {root}, which supports it.")
+        }
+        None => format!("Use {supporting}."),
+    };
+    let summary = format!(
+        "CUDA {version} does not support compute capability {capability}: what it builds {effect} {}.",
+        gpu.name
+    );
+    let finding = Finding::error(Code::GpuUnsupportedByToolkit, summary, remedy).seen([
+        format!("toolkit {}, found by {}", chosen.root.display(), chosen.found_by),
+        format!("{capability} is supported by {supporting}"),
+    ]);
+    Some(finding.with_severity(if is_fatal { Severity::Error } else { Severity::Warning }))
+}
+
+fn supporting_range(capability: ComputeCapability) -> Option<String> {
+    let names = [Some(capability), capability.alias()].into_iter().flatten();
+    let first: CudaVersion = names.clone().filter_map(ComputeCapability::first_toolkit).min()?;
+    Some(drivers::toolkit_range(first, names.map(ComputeCapability::last_toolkit).min()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::fixtures::reports::healthy_but;
+
+    #[test]
+    fn a_newer_major_cannot_start_and_a_newer_minor_only_loses_its_ptx() {
+        let severity = |runtime: &str| {
+            let machine = healthy_but(&[("/runtime/value/version", json!(runtime))]);
+            runtime_too_new(&machine).map(|finding| finding.severity)
+        };
+        assert_eq!(
+            ["12.4", "12.9", "13.0"].map(severity),
+            [None, Some(Severity::Warning), Some(Severity::Error)]
+        );
+    }
+
+    #[test]
+    fn a_toolkit_that_lacks_one_gpu_is_a_warning() {
+        assert!(unsupported_by_toolkit(&healthy_but(&[])).is_none());
+        let newer =
+            healthy_but(&[("/cuda/value/1/identity/value/computeCapability", json!("12.0"))]);
+        let finding = unsupported_by_toolkit(&newer).unwrap();
+        assert!(
+            finding.severity == Severity::Warning && finding.remedy.contains("12.8"),
+            "{finding:?}"
+        );
+    }
+}

@@ -1,0 +1,84 @@
+//! The rules that turn a `Machine` into findings. Nothing here reads a file or calls a driver.
+//!
+//! If CUDA did not start, `start` chooses the one cause, with help from most of the other modules.
+//! The remaining rules add findings that can stand beside it, or beside a driver that works.
+
+mod absent;
+mod cards;
+mod devices;
+mod fit;
+mod health;
+mod kernel_module;
+mod library;
+mod modes;
+mod nodes;
+mod remedy;
+mod start;
+mod unanswered;
+mod windows;
+mod wording;
+
+pub(crate) use health::errors_of;
+pub(super) use start::start_failure;
+pub(super) use unanswered::is_cuda_only_queued;
+
+use super::finding::{Code, Finding, Severity};
+use crate::machine::{DriverKind, Machine, Note, Part, Source};
+
+/// Runs every rule, and returns the findings with the worst first.
+pub(super) fn findings(machine: &Machine) -> Vec<Finding> {
+    let start = match machine.started() {
+        _ if machine.source == Source::Files => in_files(machine),
+        Part::Found { .. } => devices::partly_hidden(machine),
+        other => start_failure(machine, &other),
+    };
+    let others = [
+        fit::runtime_too_new(machine),
+        fit::unsupported_by_toolkit(machine),
+        devices::mixed(machine),
+        modes::compute_mode(machine),
+        modes::jit_variables(machine),
+        search_notes(machine),
+    ];
+    let mut findings: Vec<Finding> = start.into_iter().collect();
+    // A card's fault may already have been given as the cause, and must not be listed twice.
+    for of_card in [cards::left_out(machine), modes::of_cards(machine), health::of_cards(machine)] {
+        let is_new = |it: &Finding| findings.first().is_none_or(|cause| !cause.covers(it));
+        let new: Vec<Finding> = of_card.into_iter().filter(is_new).collect();
+        findings.extend(new);
+    }
+    findings.extend(others.into_iter().flatten().chain(unanswered::optional_parts(machine)));
+    findings.sort_by_key(|finding| finding.severity);
+    findings
+}
+
+/// The cause that would stop CUDA from starting, as far as the files alone can tell.
+fn in_files(machine: &Machine) -> Option<Finding> {
+    machine.libraries.found()?;
+    if machine.libcuda().is_none_or(|file| file.kind == DriverKind::Empty) {
+        return Some(absent::no_library(machine));
+    }
+    library::in_files(machine)
+        .or_else(|| cards::none_usable(machine))
+        .or_else(|| kernel_module::not_loaded(machine))
+        .or_else(|| health::cause(machine))
+        .or_else(|| nodes::cause(machine))
+}
+
+fn search_notes(machine: &Machine) -> Option<Finding> {
+    let lists = [
+        machine.kernel.found().map(|kernel| &kernel.notes),
+        machine.libraries.found().map(|libraries| &libraries.notes),
+        machine.toolkits.found().map(|search| &search.notes),
+    ];
+    let mut seen = std::collections::HashSet::new();
+    let notes = lists.into_iter().flatten().flatten().map(Note::to_string);
+    let finding = Finding::error(
+        Code::SearchNotes,
+        "Some paths or variables could not be used as they stood.",
+        "Mend them if a toolkit or driver is missing from this report.",
+    );
+    let finding =
+        finding.with_severity(Severity::Info).seen(notes.filter(|it| seen.insert(it.clone())));
+    (!finding.evidence.is_empty()).then_some(finding)
+}

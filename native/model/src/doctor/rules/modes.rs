@@ -1,0 +1,241 @@
+//! Rules for a sound driver and card, where MIG, the compute mode, a licence or a JIT variable
+//! keeps work off the card.
+
+use super::wording::Wording;
+use super::{health, remedy};
+use crate::cuda::JitVariables;
+use crate::cuda::attribute::{COMPUTE_MODE, EXCLUSIVE, PROHIBITED};
+use crate::cuda::environment::{MPS_PIPES, VISIBLE_DEVICES};
+use crate::doctor::finding::{Code, Finding, Severity};
+use crate::machine::{Condition, Machine, VisibleGpu};
+
+/// The cause of "no device" where MIG is on and has no instance, either on every card or on the
+/// first that `CUDA_VISIBLE_DEVICES` lists.
+pub(super) fn mig_cause(machine: &Machine) -> Option<Finding> {
+    let cards = machine.conditions();
+    let is_empty = |card: &&Condition| card.mig_instances == Some(0);
+    let is_listed = |card: &&Condition| {
+        let entries =
+            machine.variable(VISIBLE_DEVICES).into_iter().flat_map(|list| list.split(','));
+        let uuid = card.uuid.as_deref().unwrap_or_default();
+        entries.take(1).any(|entry| entry.len() > "GPU-".len() && uuid.starts_with(entry))
+    };
+    let all_are = cards.iter().all(|card| is_empty(&card));
+    let card = cards.iter().filter(is_empty).find(|card| all_are || is_listed(card))?;
+    let others = cards.iter().filter(|other| is_empty(other) && other.uuid != card.uuid);
+    Some(without_instance(machine, card).seen(others.map(|other| health::name(machine, other))))
+}
+
+/// Findings about single cards that have no MIG instance or no licence. Other cards may still work.
+pub(super) fn of_cards(machine: &Machine) -> Vec<Finding> {
+    let visible = machine.visible();
+    let is_shown = |card: &Condition| visible.iter().any(|gpu| health::is_card_of(card, gpu));
+    // A container is shown only the instances that it was granted.
+    let severity = if machine.is_container() { Severity::Info } else { Severity::Warning };
+    let cards = machine.conditions().iter();
+    let lacks_licence = cards.clone().any(|card| card.is_licensed == Some(false));
+    let empty = cards.filter(|card| card.mig_instances == Some(0) && !is_shown(card));
+    let empty = empty.map(|card| without_instance(machine, card).with_severity(severity));
+    empty
+        .chain(lacks_licence.then(|| unlicensed(machine).with_severity(Severity::Warning)))
+        .collect()
+}
+
+fn without_instance(machine: &Machine, card: &Condition) -> Finding {
+    let name = health::name(machine, card);
+    let administrator = Wording::of(machine).administrator;
+    let create = format!(
+        "As {administrator}, create an instance with `nvidia-smi mig -cgi PROFILE -C`, or turn MIG off \
+                  with `nvidia-smi -mig 0`. Instances do not survive a reboot."
+    );
+    let remedy = if machine.is_container() {
+        format!(
+            "Give the container a MIG instance, and not the whole card. If the host has none: {create}"
+        )
+    } else {
+        create
+    };
+    let summary =
+        format!("MIG is on for {name}, and it has no instance that this process can use.");
+    Finding::error(Code::MigWithoutInstance, summary, remedy).seen([name])
+}
+
+pub(super) fn unlicensed(machine: &Machine) -> Finding {
+    let cards = machine.conditions().iter().filter(|card| card.is_licensed == Some(false));
+    Finding::error(
+        Code::VgpuUnlicensed,
+        "This virtual GPU has no licence, so the driver slows or refuses CUDA work.",
+        remedy::on_host(
+            machine,
+            &format!(
+                "Give the service {} a valid client token, restart it, and check that \
+             `nvidia-smi -q` says \"Licensed\".",
+                Wording::of(machine).licence_service
+            ),
+        ),
+    )
+    .seen(cards.map(|card| health::name(machine, card)))
+}
+
+/// The finding where a compute mode keeps this process off a GPU. The mode only refuses contexts,
+/// which gpufacts never creates, so CUDA starts even where no program could run.
+pub(super) fn compute_mode(machine: &Machine) -> Option<Finding> {
+    let gpus = machine.cuda.found()?;
+    let closed: Vec<(i32, String)> =
+        gpus.iter().filter_map(|gpu| closed_by(machine, gpu)).collect();
+    let (mode, name) = closed.first()?;
+    let administrator = Wording::of(machine).administrator;
+    let (summary, remedy) = match *mode {
+        PROHIBITED => (
+            format!("The compute mode of {name} is PROHIBITED, so no program can run on it."),
+            remedy::on_host(
+                machine,
+                &format!(
+                    "Run `nvidia-smi -c DEFAULT` as {administrator}, unless the card is reserved on purpose."
+                ),
+            ),
+        ),
+        _ => (
+            format!(
+                "The compute mode of {name} is EXCLUSIVE_PROCESS, and another process holds it."
+            ),
+            format!(
+                "Wait for that process or use another GPU. To share the card, run `nvidia-smi -c DEFAULT` \
+             as {administrator} on the host."
+            ),
+        ),
+    };
+    let severity =
+        if closed.len() == machine.visible().len() { Severity::Error } else { Severity::Warning };
+    let finding = Finding::error(Code::ComputeMode, summary, remedy).with_severity(severity);
+    Some(
+        finding
+            .seen(closed.into_iter().map(|(mode, name)| format!("{name} has compute mode {mode}"))),
+    )
+}
+
+/// The mode that keeps this process off a GPU, and that GPU's name.
+fn closed_by(machine: &Machine, gpu: &VisibleGpu) -> Option<(i32, String)> {
+    let identity = gpu.identity.found()?;
+    let card = machine.conditions().iter().find(|card| health::is_card_of(card, identity));
+    let from_nvml = card.and_then(|card| i32::try_from(card.compute_mode?).ok());
+    let mode = gpu.attribute(COMPUTE_MODE).max(from_nvml)?;
+    // An MPS server holds its cards in exclusive mode, and its clients work through it.
+    let has_mps = machine.variable(MPS_PIPES).is_some()
+        || machine.kernel.found().is_some_and(|kernel| kernel.has_mps_folder);
+    let is_taken = card.is_some_and(|card| card.other_processes > Some(0))
+        && !(gpu.is_in_own_use || has_mps || identity.uuid.mig);
+    let name = format!("the {} at {} ({})", identity.name, identity.pci_address, identity.uuid);
+    (mode == PROHIBITED || mode == EXCLUSIVE && is_taken).then_some((mode, name))
+}
+
+pub(super) fn jit_variables(machine: &Machine) -> Option<Finding> {
+    const FORCE: &str = JitVariables::NAMES[0];
+    let set = JitVariables::read(|name| machine.variable(name).map(str::to_owned));
+    let set = set.names_of_those_on();
+    let effect = match set[..] {
+        [] => return None,
+        [FORCE] => "code that has no PTX fails with \"no kernel image is available\" (209)",
+        [FORCE, ..] => "the driver likely loads neither cubins nor PTX",
+        _ => "code that has only PTX for this GPU fails with error 223",
+    };
+    let names = set.join(" and ");
+    let finding = Finding::error(
+        Code::JitVariables,
+        format!("With {names} set, {effect}."),
+        format!("Unset {names}, unless you are testing a build's GPU code."),
+    );
+    let values =
+        set.iter().map(|name| format!("{name}={:?}", machine.variable(name).unwrap_or_default()));
+    Some(finding.with_severity(Severity::Warning).seen(values))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::machines;
+    use crate::fixtures::machines::{Change, alarms, cause, only};
+    use crate::machine::{Failure, FailureName, Part};
+
+    fn with_mig(instances: u32) -> Machine {
+        machines::host("A100").with_condition(0, |card| card.mig_instances = Some(instances))
+    }
+
+    #[test]
+    fn mig_with_no_instance_is_the_cause_of_no_device() {
+        assert!(cause(&with_mig(0).failing(100), Code::MigWithoutInstance).remedy.contains("-cgi"));
+        assert_eq!(alarms(&with_mig(0).failing(100)), [Code::MigWithoutInstance]);
+        let stale = with_mig(0).failing(100).with_variable(VISIBLE_DEVICES, "MIG-0123");
+        cause(&stale, Code::MigWithoutInstance);
+        cause(&with_mig(2).failing(100), Code::InitFailed);
+    }
+
+    #[test]
+    fn an_empty_mig_card_among_others_is_the_cause_only_if_it_was_asked_for() {
+        let machine = with_mig(0).with_hidden_card("A100").failing(100);
+        let asking = |list| machine.clone().with_variable(VISIBLE_DEVICES, list);
+        cause(&asking("GPU-00000000"), Code::MigWithoutInstance);
+        cause(&asking(""), Code::DevicesHidden);
+    }
+
+    #[test]
+    fn a_missing_licence_is_a_warning_until_the_driver_refuses() {
+        let vgpu =
+            |has| machines::host("A10").with_condition(0, |card| card.is_licensed = Some(has));
+        assert_eq!(only(&vgpu(false), Code::VgpuUnlicensed).severity, Severity::Warning);
+        assert_eq!(alarms(&vgpu(false).failing(102)), [Code::VgpuUnlicensed]);
+        cause(&vgpu(false).failing(102), Code::VgpuUnlicensed);
+        assert_eq!(alarms(&vgpu(true)), []);
+        let two = vgpu(false).with_hidden_card("A10");
+        let two = two.with_condition(1, |card| card.is_licensed = Some(false));
+        assert_eq!(alarms(&two), [Code::VgpuUnlicensed]);
+    }
+
+    fn in_mode(mode: i32, others: u32) -> Machine {
+        let machine =
+            machines::host("T4").with_gpu(|gpu| gpu.attributes.push((COMPUTE_MODE, mode)));
+        machine.with_condition(0, |card| card.other_processes = Some(others))
+    }
+
+    #[test]
+    fn a_compute_mode_is_a_fault_only_while_it_keeps_this_process_out() {
+        assert!(cause(&in_mode(PROHIBITED, 0), Code::ComputeMode).summary.contains("PROHIBITED"));
+        assert!(
+            cause(&in_mode(EXCLUSIVE, 1), Code::ComputeMode).summary.contains("another process")
+        );
+        let own = in_mode(EXCLUSIVE, 1).with_gpu(|gpu| gpu.is_in_own_use = true);
+        let served = in_mode(EXCLUSIVE, 1).with_kernel(|kernel| kernel.has_mps_folder = true);
+        let hidden =
+            in_mode(0, 0).with_hidden_card("T4").with_condition(1, |it| it.compute_mode = Some(2));
+        for machine in [in_mode(0, 3), in_mode(EXCLUSIVE, 0), own, served, hidden] {
+            assert_eq!(alarms(&machine), []);
+        }
+    }
+
+    #[test]
+    fn a_jit_variable_is_a_warning_unless_it_is_zero() {
+        let errors = [
+            ("CUDA_FORCE_PTX_JIT", "209"),
+            ("CUDA_DISABLE_PTX_JIT", "223"),
+            ("CUDA_DISABLE_JIT", "223"),
+        ];
+        for (name, error) in errors {
+            let finding = only(&machines::host("T4").with_variable(name, "1"), Code::JitVariables);
+            assert!(finding.severity == Severity::Warning && finding.summary.contains(error));
+            assert_eq!(alarms(&machines::host("T4").with_variable(name, "0")), []);
+        }
+    }
+
+    #[test]
+    fn a_compute_mode_is_an_error_if_the_only_other_gpu_does_not_answer() {
+        let mut machine = in_mode(PROHIBITED, 0);
+        let Part::Found { value: gpus } = &mut machine.cuda else { unreachable!() };
+        let identity = Part::Failed(Failure::new(
+            FailureName::Other("CUDA_ERROR_UNKNOWN".to_owned()),
+            Some(999),
+            "it failed",
+        ));
+        gpus.push(VisibleGpu { identity, ..gpus[0].clone() });
+        assert_eq!(compute_mode(&machine).unwrap().severity, Severity::Error);
+    }
+}

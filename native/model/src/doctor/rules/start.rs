@@ -1,0 +1,257 @@
+//! Chooses the cause when CUDA did not start. One error code can have several causes, so the rest
+//! of the `Machine` decides among them.
+
+use super::{
+    absent, cards, devices, health, kernel_module, library, modes, nodes, remedy, unanswered,
+};
+use crate::cuda::code;
+use crate::cuda::environment::{MPS_FOLDER, MPS_PIPES};
+use crate::doctor::finding::{Code, Finding};
+use crate::machine::{Failure, FailureName, Machine, Part, Place};
+use crate::{ComputeCapability, OperatingSystem};
+
+/// The one cause of a failed start of CUDA, or `None` if it started.
+pub(in crate::doctor) fn start_failure(machine: &Machine, start: &Part<()>) -> Option<Finding> {
+    match start {
+        Part::Found { .. } => None,
+        Part::Absent(error) | Part::Failed(error) => Some(match machine.operating_system() {
+            OperatingSystem::Linux => cause_of(machine, error),
+            OperatingSystem::Windows => super::windows::cause_of(machine, error),
+        }),
+        Part::TimedOut(stall) => Some(unanswered::cuda_timed_out(machine, stall)),
+        Part::Crashed(_) | Part::NotAsked { .. } => start.failure().map(unanswered::internal_error),
+    }
+}
+
+/// Tries the causes in order: first the error codes that have only one meaning, and then the
+/// evidence in the files.
+fn cause_of(machine: &Machine, error: &Failure) -> Finding {
+    let is_no_device = error.code == Some(code::NO_DEVICE);
+    let particular = match (&error.name, error.code) {
+        (FailureName::NoDriver, _) => Some(absent::no_library(machine)),
+        (_, Some(code::STUB_LIBRARY)) => Some(library::stub(machine)),
+        _ => None,
+    };
+    // If WSL lacks its device node, no library could reach a GPU, so that cause comes before those
+    // about libraries.
+    let on_wsl = || machine.is_wsl().then(|| nodes::cause(machine))?;
+    let by_code = || match error.code? {
+        code::SYSTEM_DRIVER_MISMATCH => Some(library::mismatch(machine)),
+        code::COMPAT_NOT_SUPPORTED_ON_DEVICE => Some(library::compat_unsupported(machine)),
+        code::SYSTEM_NOT_READY => Some(fabric_not_ready(machine)),
+        code::INVALID_DEVICE => devices::bad_order(machine).or_else(|| devices::hidden(machine)),
+        code::DEVICE_NOT_LICENSED => Some(modes::unlicensed(machine)),
+        mps @ code::MPS_CONNECTION_FAILED..=code::MPS_MAX_CONNECTIONS_REACHED => {
+            Some(mps_failed(machine, mps))
+        }
+        _ => None,
+    };
+    let in_kernel = || {
+        // The kernel is not to blame if there is no error code, which means that the library is not
+        // NVIDIA's, or if this process ran out of memory.
+        error.code.filter(|&code| code != code::OUT_OF_MEMORY)?;
+        let hidden = || modes::mig_cause(machine).or_else(|| devices::hidden(machine));
+        cards::none_usable(machine)
+            .or_else(|| kernel_module::not_loaded(machine))
+            .or_else(|| is_no_device.then(hidden)?)
+            .or_else(|| health::cause(machine))
+            .or_else(|| nodes::cause(machine))
+    };
+    let finding = particular
+        .or_else(on_wsl)
+        .or_else(|| library::wsl_shadowed(machine))
+        .or_else(by_code)
+        .or_else(in_kernel)
+        .unwrap_or_else(|| init_failed(machine, error));
+    finding.seen([error.to_string()])
+}
+
+fn fabric_not_ready(machine: &Machine) -> Finding {
+    const REGISTERING: [Option<u8>; 2] = [Some(1), Some(2)];
+    let release = machine.module_release();
+    let version = release.map_or("the driver's release".to_owned(), ToString::to_string);
+    let on_bus = machine.pci().into_iter().flatten().filter_map(|card| card.product.as_ref());
+    let mut levels = (on_bus.map(|it| it.compute_capability))
+        .chain(machine.cards().iter().map(|it| it.capability));
+    // From the B200 on, Fabric Manager reaches the switches through InfiniBand's tools.
+    let needs_subnet_manager = levels.any(|level| level >= ComputeCapability::new(10, 0));
+    let lacks_module =
+        needs_subnet_manager && machine.kernel.found().is_some_and(|it| it.lacks_ib_umad);
+    let reason = if lacks_module {
+        "Fabric Manager likely cannot start, because the module ib_umad is not loaded"
+    } else {
+        "Fabric Manager is likely stopped, or of another release than the driver"
+    };
+    let more =
+        if needs_subnet_manager { " and the package nvlsm, load the module ib_umad," } else { "" };
+    let waiting =
+        machine.conditions().iter().filter(|card| REGISTERING.contains(&card.fabric_state));
+    Finding::error(
+        Code::FabricNotReady,
+        format!("The GPUs' NVSwitch fabric is not ready: {reason}."),
+        format!(
+            "On the host, install Fabric Manager at exactly {version}{more} and run \
+             `systemctl restart nvidia-fabricmanager`."
+        ),
+    )
+    .seen(library::both_releases(machine))
+    .seen(waiting.map(|card| format!("{} has not joined the fabric", health::name(machine, card))))
+}
+
+fn mps_failed(machine: &Machine, error: i32) -> Finding {
+    let folder = machine.variable(MPS_PIPES).unwrap_or(MPS_FOLDER);
+    let restart = format!(
+        "Restart `nvidia-cuda-mps-control -d` with the folder {folder}, and as this user. To run \
+         without MPS, stop the daemon and point {MPS_PIPES} at an empty folder."
+    );
+    let (fault, remedy) = match error {
+        code::MPS_CONNECTION_FAILED => ("cannot be reached", restart),
+        code::MPS_RPC_FAILURE => ("failed a call", restart),
+        code::MPS_SERVER_NOT_READY => ("is not ready", format!("Try again shortly. {restart}")),
+        _ => (
+            "has no room for another client",
+            "Run fewer clients of the server at once.".to_owned(),
+        ),
+    };
+    let summary = format!("The server of CUDA's Multi-Process Service (MPS) {fault}.");
+    Finding::error(Code::MpsFailed, summary, remedy).seen([format!("its pipes are in {folder}")])
+}
+
+/// The finding of last resort, when no rule has found evidence of a cause.
+fn init_failed(machine: &Machine, error: &Failure) -> Finding {
+    let kernel = machine.kernel.found();
+    let suspects_hmm =
+        kernel.is_some_and(|it| it.has_hmm_with_kaslr) && !machine.cards().is_empty();
+    let counts_none = machine.health.found().is_some_and(Vec::is_empty);
+    let is_on_bus = machine.pci().is_some_and(|gpus| !gpus.is_empty());
+    let on_host = |words| remedy::on_host(machine, words);
+    let (cause, remedy): (&str, String) = match (&error.name, error.code) {
+        (FailureName::MissingSymbol | FailureName::BadDriverAnswer, _) => (
+            "the library does not behave as NVIDIA's driver does",
+            "Check that this libcuda is the one that the driver installed, and reinstall the driver.".into(),
+        ),
+        (_, Some(code::OUT_OF_MEMORY)) => (
+            "it could not reserve memory",
+            "Lift any limit on address space (`ulimit -v`): the driver reserves many gigabytes.".into(),
+        ),
+        (_, Some(code::NOT_FOUND)) if machine.is_wsl() && machine.place() != Some(Place::Host) => (
+            "the container likely lacks libnvdxgdmal.so.1, which Windows drivers from 555 need",
+            "Update NVIDIA's container toolkit to 1.14.4 or Docker Desktop to 4.31, or later.".into(),
+        ),
+        _ if machine.is_wsl() => (
+            "it could not reach a GPU through Windows",
+            "Check that `nvidia-smi` works in Windows. Then run `wsl --update` and `wsl --shutdown` there.".into(),
+        ),
+        _ if machine.is_jetson() => (
+            "it could not start the Jetson's GPU",
+            "Check that the CUDA libraries belong to this board's release of JetPack, and look in the \
+             board's `dmesg` for lines from nvgpu.".into(),
+        ),
+        (_, Some(code::NO_DEVICE)) if !machine.has_kernel_driver() && machine.pci().is_some_and(<[_]>::is_empty) => {
+            ("its library is installed, but there is no NVIDIA GPU on the PCI bus", absent::ATTACH_ONE.into())
+        }
+        (_, Some(code::NO_DEVICE)) if counts_none && is_on_bus && !machine.is_container() => (
+            "its kernel module is loaded, and has started none of the GPUs on the bus",
+            "Look in `dmesg` for the lines from NVRM that say why, such as a failed RmInitAdapter.".into(),
+        ),
+        (_, Some(code::NO_DEVICE)) => (
+            "it shows no GPU to this process",
+            "Check that `nvidia-smi -L` lists a GPU here, that CUDA_VISIBLE_DEVICES allows it, and \
+             under MIG that an instance exists.".into(),
+        ),
+        (_, Some(code::NOT_INITIALIZED)) if suspects_hmm => (
+            "NVML works, so a likely cause is the driver's HMM, which fails on some kernels with KASLR",
+            on_host("Give the module nvidia_uvm the option `uvm_disable_hmm=1`, and reboot. Booting with `nokaslr` also works."),
+        ),
+        (_, Some(code::UNKNOWN)) => (
+            "it gave the error that is common after a suspend or a GPU fault",
+            if machine.is_container() {
+                "Create the container again. If that does not help, have the host reload its module \
+                 nvidia_uvm, or reboot."
+            } else {
+                "Reload its memory module (`rmmod nvidia_uvm && modprobe nvidia_uvm`), or reboot."
+            }.into(),
+        ),
+        _ => (
+            "it returned an error",
+            on_host("Look in `dmesg` for lines from NVRM, and reboot if they show a GPU fault."),
+        ),
+    };
+    let summary = format!("The NVIDIA driver did not start: {cause} ({}).", error.name);
+    Finding::error(Code::InitFailed, summary, remedy).seen(library::both_releases(machine))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::machines;
+    use crate::fixtures::machines::{Change, cause, said};
+
+    #[test]
+    fn hmm_is_suspected_only_with_its_code_and_its_settings() {
+        let machine =
+            |is_on| machines::host("H100").with_kernel(|it| it.has_hmm_with_kaslr = is_on);
+        assert!(said(&machine(true).failing(3), Code::InitFailed).contains("uvm_disable_hmm=1"));
+        assert!(!said(&machine(false).failing(3), Code::InitFailed).contains("HMM"));
+        assert!(!said(&machine(true).failing(999), Code::InitFailed).contains("HMM"));
+    }
+
+    #[test]
+    fn error_500_is_the_container_toolkits_only_on_wsl() {
+        let said = |machine: Machine| said(&machine.in_container().failing(500), Code::InitFailed);
+        assert!(said(machines::wsl()).contains("libnvdxgdmal"));
+        assert!(!said(machines::host("T4")).contains("libnvdxgdmal"));
+    }
+
+    #[test]
+    fn only_a_blackwell_fabric_needs_the_infiniband_module() {
+        let said = |card, lacks| {
+            let machine = machines::host(card).with_kernel(|it| it.lacks_ib_umad = lacks);
+            said(&machine.failing(802), Code::FabricNotReady)
+        };
+        assert!(said("B200", true).contains("ib_umad is not loaded"));
+        assert!(
+            !said("B200", false).contains("is not loaded") && said("B200", false).contains("nvlsm")
+        );
+        assert!(!said("H100", true).contains("ib_umad"));
+    }
+
+    #[test]
+    fn each_code_of_mps_is_told() {
+        let machine = machines::host("H100").with_variable("CUDA_MPS_PIPE_DIRECTORY", "/run/mps");
+        let words = ["/run/mps", "failed a call", "Try again", "fewer clients", "fewer clients"];
+        for (code, words) in (805..).zip(words) {
+            assert!(said(&machine.clone().failing(code), Code::MpsFailed).contains(words));
+        }
+        cause(&machine.failing(810), Code::InitFailed);
+    }
+
+    #[test]
+    fn no_remedy_is_one_that_the_machine_cannot_follow() {
+        for code in [2, 3, 100, 101, 102, 304, 500, 801, 802, 803, 804, 805, 999] {
+            let remedy = |machine: Machine| {
+                let finding = machines::findings(&machine.failing(code)).remove(0);
+                format!("{} {}", finding.summary, finding.remedy)
+            };
+            assert!(
+                !remedy(machines::container_with_one_of_eight()).contains("modprobe"),
+                "{code}"
+            );
+            for machine in [machines::jetson(), machines::jetson().in_container(), machines::wsl()]
+            {
+                let said = remedy(machine);
+                let unfit = ["modprobe", "--gpus", "no NVIDIA GPU"];
+                assert!(!unfit.iter().any(|words| said.contains(words)), "{said}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_bound_card_shows_a_driver_even_if_its_files_are_hidden() {
+        let mut machine =
+            machines::host("T4").with_kernel(|kernel| kernel.module = None).failing(100);
+        machine.nvml = crate::machine::Part::NotAsked { fault: None };
+        let text = said(&machine, Code::InitFailed);
+        assert!(!text.contains("no NVIDIA GPU"), "{text}");
+    }
+}

@@ -1,0 +1,124 @@
+//! The saved form of a [`Machine`]. It is a stored format, which docs/reports.md describes.
+
+mod redact;
+#[cfg(test)]
+mod tests;
+
+use std::io;
+
+pub use redact::Personal;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::error::Category;
+
+use crate::machine::Machine;
+
+const FORMAT: &str = "gpufacts-machine";
+const VERSION: u64 = 1;
+/// A report is about 20 KiB, and grows by 3 KiB for each toolkit.
+pub const LARGEST: u64 = 64 << 20;
+/// A limit on the devices of one API, since grouping them compares each with every other.
+const MOST_DEVICES: usize = 256;
+/// A limit on cards and nodes, since the advice for each card looks at every other. Each of a
+/// card's virtual functions counts as a card.
+const MOST_ON_BUS: usize = 1024;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Report<'machine> {
+    format: &'static str,
+    version: u64,
+    /// Every JSON document of the command line has this key.
+    schema: u32,
+    written_by: &'static str,
+    #[serde(flatten)]
+    machine: &'machine Machine,
+}
+
+/// The keys that are read first, so that another kind of file is refused as "not a report", and not
+/// for some missing key.
+#[derive(Deserialize)]
+struct Header {
+    format: Option<Value>,
+    version: Option<Value>,
+}
+
+/// Why a text is no report that this release can use.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum BadReport {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    #[error("it is larger than {} MiB, the limit for a report", LARGEST >> 20)]
+    TooLarge,
+    #[error("it is empty or cut off ({0})")]
+    CutOff(serde_json::Error),
+    #[error("it is not JSON ({0})")]
+    NotJson(serde_json::Error),
+    #[error(
+        "it is not a report of gpufacts, which has \"format\": \"{FORMAT}\"; make one with `gpufacts report`"
+    )]
+    OtherKind,
+    #[error(
+        "it is a report of version {0}, and this gpufacts reads version {VERSION}; use a newer gpufacts"
+    )]
+    Newer(u64),
+    #[error("it is a damaged report ({0:.300})")]
+    Damaged(String),
+}
+
+/// The report's text, which ends with a line break.
+pub fn text(machine: &Machine) -> serde_json::Result<String> {
+    let written_by = env!("CARGO_PKG_VERSION");
+    let report = Report { format: FORMAT, version: VERSION, schema: 1, written_by, machine };
+    serde_json::to_string_pretty(&report).map(|text| text + "\n")
+}
+
+/// Reads a report's bytes. No path that they name is opened, here or by any rule.
+pub fn parse(bytes: &[u8]) -> Result<Machine, BadReport> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let header: Header = serde_json::from_slice(bytes).map_err(|error| match error.classify() {
+        Category::Eof => BadReport::CutOff(error),
+        Category::Data => BadReport::OtherKind,
+        Category::Syntax | Category::Io => BadReport::NotJson(error),
+    })?;
+    if header.format.is_none_or(|format| format != FORMAT) {
+        return Err(BadReport::OtherKind);
+    }
+    match header.version.and_then(|version| version.as_u64()) {
+        Some(VERSION) => {}
+        Some(newer @ VERSION..) => return Err(BadReport::Newer(newer)),
+        _ => return Err(BadReport::Damaged("it has no valid version".to_owned())),
+    }
+    let machine = serde_json::from_slice(bytes).map_err(|it| BadReport::Damaged(it.to_string()))?;
+    check(&machine).map_err(BadReport::Damaged)?;
+    Ok(machine)
+}
+
+/// Refuses a machine that no probe could have given, since the rules rely on that.
+fn check(machine: &Machine) -> Result<(), String> {
+    let gpus = machine.cuda.found().map(Vec::as_slice);
+    if gpus.is_some_and(<[_]>::is_empty) {
+        return Err("CUDA started, and shows no GPU".to_owned());
+    }
+    let gpus = gpus.unwrap_or_default();
+    let mut ordinals = gpus.iter().map(|gpu| gpu.identity.found().map(|it| it.ordinal)).enumerate();
+    if ordinals.any(|(place, ordinal)| ordinal.is_some_and(|ordinal| ordinal != place)) {
+        return Err("its GPUs are not in the order of their ordinals".to_owned());
+    }
+    let others =
+        [&machine.opencl, &machine.vulkan].map(|api| api.found().map_or(0, |it| it.devices.len()));
+    if others
+        .into_iter()
+        .chain([gpus.len(), machine.cards().len()])
+        .any(|count| count > MOST_DEVICES)
+    {
+        return Err(format!("an API has more than {MOST_DEVICES} devices"));
+    }
+    let nodes = machine.kernel.found().map_or(0, |kernel| kernel.bad_nodes.len());
+    let on_bus = machine.pci().unwrap_or_default().len();
+    if nodes.max(on_bus).max(machine.conditions().len()) > MOST_ON_BUS {
+        return Err(format!("it has more than {MOST_ON_BUS} cards or device nodes"));
+    }
+    Ok(())
+}
