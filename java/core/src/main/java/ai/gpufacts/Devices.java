@@ -2,12 +2,16 @@ package ai.gpufacts;
 
 import ai.gpufacts.internal.DevicesNatives;
 import ai.gpufacts.internal.Fields;
+import ai.gpufacts.internal.NativeLibrary;
+import ai.gpufacts.internal.NativeLibraryException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -70,12 +74,26 @@ public final class Devices implements Iterable<Device>, Serializable {
     warnings = Fields.listOf(listing.nullable("warnings"), String.class::cast);
   }
 
+  /** Makes the listing of a platform on which no API can be asked. */
+  private Devices(Set<ComputeApi> apis, String reason) {
+    List<UnavailableApi> absent = new ArrayList<>();
+    for (ComputeApi api : apis) {
+      absent.add(new UnavailableApi(api, reason));
+    }
+    all = Collections.emptyList();
+    groups = Collections.emptyList();
+    unavailable = Collections.unmodifiableList(absent);
+    warnings = Collections.emptyList();
+  }
+
   /**
    * Lists the devices of every API. A machine with no device gives an empty listing, and no
-   * exception.
+   * exception. So does a platform that gpufacts does not support, where each API is {@link
+   * UnavailableApi.Cause#NOT_ASKED}.
    *
    * @return the devices, and the reason for each API that has none
-   * @throws CudaException only if gpufacts' own native library cannot be loaded
+   * @throws CudaException only if gpufacts' own native library fails to load on a platform that it
+   *     supports
    */
   public static Devices list() {
     return list(ComputeApi.CUDA, ComputeApi.OPENCL, ComputeApi.VULKAN);
@@ -87,15 +105,28 @@ public final class Devices implements Iterable<Device>, Serializable {
    * @param api an API
    * @param others any further APIs; order and repeats do not matter
    * @return the devices, and the reason for each of these APIs that has none
-   * @throws CudaException only if gpufacts' own native library cannot be loaded
+   * @throws CudaException only if gpufacts' own native library fails to load on a platform that it
+   *     supports
    */
   public static Devices list(ComputeApi api, ComputeApi... others) {
-    int apis = 1 << Objects.requireNonNull(api, "api").ordinal();
-    for (ComputeApi other : others) {
-      apis |= 1 << Objects.requireNonNull(other, "api").ordinal();
+    Set<ComputeApi> apis = EnumSet.of(Objects.requireNonNull(api, "api"), others);
+    try {
+      NativeLibrary.link(DevicesNatives.class);
+    } catch (NativeLibraryException e) {
+      if (e.isUnsupportedPlatform()) {
+        return new Devices(apis, e.getMessage());
+      }
+      throw new CudaException(e);
     }
-    Cuda.link(DevicesNatives.class);
-    return new Devices(new Fields(DevicesNatives.list(apis)));
+    return new Devices(new Fields(DevicesNatives.list(bitsOf(apis))));
+  }
+
+  private static int bitsOf(Set<ComputeApi> apis) {
+    int bits = 0;
+    for (ComputeApi api : apis) {
+      bits |= 1 << api.ordinal();
+    }
+    return bits;
   }
 
   /**

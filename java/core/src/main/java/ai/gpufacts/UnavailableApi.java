@@ -28,7 +28,8 @@ public final class UnavailableApi implements Serializable {
     /** The API did not answer by the deadline. It is asked again at the next listing. */
     TIMED_OUT,
     /**
-     * The API could not be asked, as where no child process may start, so nothing is known of it.
+     * The API could not be asked, as where no child process may start or on a platform that
+     * gpufacts does not support, so nothing is known of it.
      */
     NOT_ASKED
   }
@@ -45,6 +46,14 @@ public final class UnavailableApi implements Serializable {
     cause = Fields.constant(Cause.class, fields.text("cause"));
     reason = fields.text("reason");
     signal = OptionalNumbers.number(fields, "signal");
+  }
+
+  /** Describes an API that could not be asked. */
+  UnavailableApi(ComputeApi api, String reason) {
+    this.api = api;
+    this.reason = reason;
+    cause = Cause.NOT_ASKED;
+    signal = null;
   }
 
   /**

@@ -23,6 +23,10 @@ public final class NativeLibrary {
 
   private static final String TIMEOUT = "gpufacts.timeoutSeconds";
   private static final String NAME = "gpufacts_jni";
+
+  /** How many file descriptors loading, or the start of {@code java.util.logging}, may need. */
+  private static final int DESCRIPTORS_NEEDED = 4;
+
   private static final Map<Class<?>, Boolean> LINKED = new ConcurrentHashMap<>();
 
   private static boolean loaded;
@@ -32,11 +36,8 @@ public final class NativeLibrary {
    */
   private static File inPlace;
 
-  /**
-   * The first failure, which later calls throw again because a retry would unpack the library
-   * again.
-   */
-  private static NativeLibraryException failure;
+  /** The latest failure, or null. */
+  private static FailedLoad failed;
 
   /**
    * Whether a system property may be what made loading fail. Such a failure is logged once, because
@@ -66,7 +67,9 @@ public final class NativeLibrary {
       } catch (NativeLibraryException e) {
         // The failure is logged here, outside this class's lock. A log handler may wait for another
         // thread that needs the lock, and logging under it could then deadlock.
-        if (isSettingAtFault && WAS_LOGGED.getAndSet(1) == 0) {
+        if (isSettingAtFault
+            && e.kind != NativeLibraryException.Kind.NO_DESCRIPTOR
+            && WAS_LOGGED.getAndSet(1) == 0) {
           Log.error(e.getMessage());
         }
         throw e;
@@ -75,13 +78,16 @@ public final class NativeLibrary {
   }
 
   private static synchronized void linkFirst(Class<?> natives) throws NativeLibraryException {
-    if (failure != null) {
-      throw failure;
+    if (failed != null && failed.stands()) {
+      throw failed.failure;
     }
     try {
       if (!loaded) {
         load();
         loaded = true;
+        isSettingAtFault = true;
+        applySettings();
+        isSettingAtFault = false;
       }
       if (!LINKED.containsKey(natives)) {
         String name = natives.getName();
@@ -89,15 +95,19 @@ public final class NativeLibrary {
         LINKED.put(natives, Boolean.TRUE);
       }
     } catch (NativeLibraryException e) {
-      failure = e;
-      throw failure;
+      failed = new FailedLoad(e, loaded, failed);
+      throw failed.failure;
     } catch (LinkageError | RuntimeException e) {
-      failure = LoadFailures.refused(e);
-      throw failure;
+      failed = new FailedLoad(LoadFailures.refused(e), loaded, failed);
+      throw failed.failure;
     }
   }
 
   private static void load() throws NativeLibraryException {
+    IOException shortage = descriptorShortage();
+    if (shortage != null) {
+      throw LoadFailures.noDescriptor(shortage);
+    }
     File installed = installed();
     isSettingAtFault =
         installed != null || !System.getProperty(PrivateFolder.PROPERTY, "").isEmpty();
@@ -126,9 +136,6 @@ public final class NativeLibrary {
     if (place != null) {
       sweep(place);
     }
-    isSettingAtFault = true;
-    applySettings();
-    isSettingAtFault = false;
   }
 
   private static void applySettings() throws NativeLibraryException {
@@ -140,6 +147,37 @@ public final class NativeLibrary {
     if (!machine.isEmpty()) {
       register(Simulation.class, "Simulation");
       Simulation.start(machine);
+    }
+  }
+
+  /**
+   * Returns the error that shows a lack of file descriptors, or null if a few are free. Ask this
+   * before any work that may start a part of the JDK: a class that fails to initialise, or a jar
+   * that fails to open, is lost to the application too, for good.
+   */
+  static IOException descriptorShortage() {
+    // Java gives the reason for a failed open only as translated text. But every JDK has this file,
+    // and if it is readable, little else can keep it from opening.
+    File file = null;
+    try {
+      file = new File(System.getProperty("java.home"), "lib/tzdb.dat");
+      openAtOnce(file, DESCRIPTORS_NEEDED);
+      return null;
+    } catch (IOException e) {
+      return file.canRead() ? e : null;
+    } catch (SecurityException cannotTell) {
+      return null;
+    }
+  }
+
+  private static void openAtOnce(File file, int times) throws IOException {
+    if (times > 0) {
+      InputStream held = new FileInputStream(file);
+      try {
+        openAtOnce(file, times - 1);
+      } finally {
+        held.close();
+      }
     }
   }
 

@@ -48,7 +48,7 @@ final class Simulation {
   private static NativeLibraryException failure(
       String machine, String reason, String remedy, Throwable cause) {
     String summary = "-D" + PROPERTY + "=" + machine + " cannot be simulated: " + reason;
-    return new NativeLibraryException(summary, remedy, cause);
+    return new NativeLibraryException(NativeLibraryException.Kind.LASTING, summary, remedy, cause);
   }
 
   /** Throws {@code CudaException} unless the file is a report that can be simulated. */

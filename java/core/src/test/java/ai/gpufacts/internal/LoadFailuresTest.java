@@ -2,14 +2,18 @@ package ai.gpufacts.internal;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import ai.gpufacts.Architecture;
+import ai.gpufacts.ComputeApi;
 import ai.gpufacts.ComputeCapability;
 import ai.gpufacts.Cuda;
 import ai.gpufacts.CudaException;
 import ai.gpufacts.CudaVersion;
+import ai.gpufacts.Devices;
 import ai.gpufacts.Finding;
+import ai.gpufacts.UnavailableApi;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.Outcome;
@@ -54,7 +58,13 @@ class LoadFailuresTest {
 
   private static void assertInstalledIsRefused(Path library, String cause) throws Exception {
     String path = library.toString();
-    assertRefused(() -> System.setProperty("gpufacts.library", path), cause, "META-INF/native");
+    assertRefused(
+        () -> {
+          System.setProperty("gpufacts.library", path);
+          assertThatThrownBy(Devices::list).hasMessageContaining(cause);
+        },
+        cause,
+        "META-INF/native");
   }
 
   @ParameterizedTest
@@ -69,6 +79,14 @@ class LoadFailuresTest {
         () -> {
           System.setProperty("os.name", os);
           System.setProperty("os.arch", cpu);
+          assertThat(Devices.list().all()).isEmpty();
+          assertThat(Devices.list().unavailable())
+              .hasSize(3)
+              .allMatch(api -> api.cause() == UnavailableApi.Cause.NOT_ASKED)
+              .allMatch(api -> api.reason().contains(cause));
+          assertThat(Devices.list(ComputeApi.VULKAN, ComputeApi.CUDA).unavailable())
+              .extracting(UnavailableApi::api)
+              .containsExactly(ComputeApi.CUDA, ComputeApi.VULKAN);
         },
         cause,
         remedy);

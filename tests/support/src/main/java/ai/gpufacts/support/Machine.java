@@ -21,6 +21,8 @@ public final class Machine {
 
   private final Map<String, String> variables = new HashMap<>();
   private final List<String> options = new ArrayList<>();
+  private final List<Object> launcher = new ArrayList<>();
+  private Path java = Places.java();
 
   private Machine() {
     env("CUDA_VISIBLE_DEVICES", null).env("CUDA_DEVICE_ORDER", null).env("COLUMNS", null);
@@ -79,12 +81,26 @@ public final class Machine {
     return this;
   }
 
+  /** Puts these words in front of each command that starts a JVM. */
+  public Machine startJavaWith(Object... words) {
+    launcher.addAll(Arrays.asList(words));
+    return this;
+  }
+
+  /** Starts JVMs with this {@code java} in place of the one that runs the tests. */
+  public Machine withJava(Path program) {
+    java = program;
+    return this;
+  }
+
   public Command command(Object... words) {
     return new Command(words).env(variables);
   }
 
   public Command java(Object... arguments) {
-    return command(Places.java()).add(options).add(Arrays.asList(arguments));
+    List<Object> start = new ArrayList<>(launcher);
+    start.add(java);
+    return command(start.toArray()).add(options).add(Arrays.asList(arguments));
   }
 
   /** Runs the scenario in a new JVM under -Xcheck:jni, and fails if it fails or JNI is misused. */
