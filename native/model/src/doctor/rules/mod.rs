@@ -12,6 +12,7 @@ mod kernel_module;
 mod library;
 mod modes;
 mod nodes;
+mod not_ready;
 mod remedy;
 mod start;
 mod unanswered;

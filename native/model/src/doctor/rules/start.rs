@@ -2,13 +2,14 @@
 //! of the `Machine` decides among them.
 
 use super::{
-    absent, cards, devices, health, kernel_module, library, modes, nodes, remedy, unanswered,
+    absent, cards, devices, health, kernel_module, library, modes, nodes, not_ready, remedy,
+    unanswered,
 };
+use crate::OperatingSystem;
 use crate::cuda::code;
 use crate::cuda::environment::{MPS_FOLDER, MPS_PIPES};
 use crate::doctor::finding::{Code, Finding};
 use crate::machine::{Failure, FailureName, Machine, Part, Place};
-use crate::{ComputeCapability, OperatingSystem};
 
 /// The one cause of a failed start of CUDA, or `None` if it started.
 pub(in crate::doctor) fn start_failure(machine: &Machine, start: &Part<()>) -> Option<Finding> {
@@ -38,7 +39,7 @@ fn cause_of(machine: &Machine, error: &Failure) -> Finding {
     let by_code = || match error.code? {
         code::SYSTEM_DRIVER_MISMATCH => Some(library::mismatch(machine)),
         code::COMPAT_NOT_SUPPORTED_ON_DEVICE => Some(library::compat_unsupported(machine)),
-        code::SYSTEM_NOT_READY => Some(fabric_not_ready(machine)),
+        code::SYSTEM_NOT_READY => Some(not_ready::cause(machine)),
         code::INVALID_DEVICE => devices::bad_order(machine).or_else(|| devices::hidden(machine)),
         code::DEVICE_NOT_LICENSED => Some(modes::unlicensed(machine)),
         mps @ code::MPS_CONNECTION_FAILED..=code::MPS_MAX_CONNECTIONS_REACHED => {
@@ -64,38 +65,6 @@ fn cause_of(machine: &Machine, error: &Failure) -> Finding {
         .or_else(in_kernel)
         .unwrap_or_else(|| init_failed(machine, error));
     finding.seen([error.to_string()])
-}
-
-fn fabric_not_ready(machine: &Machine) -> Finding {
-    const REGISTERING: [Option<u8>; 2] = [Some(1), Some(2)];
-    let release = machine.module_release();
-    let version = release.map_or("the driver's release".to_owned(), ToString::to_string);
-    let on_bus = machine.pci().into_iter().flatten().filter_map(|card| card.product.as_ref());
-    let mut levels = (on_bus.map(|it| it.compute_capability))
-        .chain(machine.cards().iter().map(|it| it.capability));
-    // From the B200 on, Fabric Manager reaches the switches through InfiniBand's tools.
-    let needs_subnet_manager = levels.any(|level| level >= ComputeCapability::new(10, 0));
-    let lacks_module =
-        needs_subnet_manager && machine.kernel.found().is_some_and(|it| it.lacks_ib_umad);
-    let reason = if lacks_module {
-        "Fabric Manager likely cannot start, because the module ib_umad is not loaded"
-    } else {
-        "Fabric Manager is likely stopped, or of another release than the driver"
-    };
-    let more =
-        if needs_subnet_manager { " and the package nvlsm, load the module ib_umad," } else { "" };
-    let waiting =
-        machine.conditions().iter().filter(|card| REGISTERING.contains(&card.fabric_state));
-    Finding::error(
-        Code::FabricNotReady,
-        format!("The GPUs' NVSwitch fabric is not ready: {reason}."),
-        format!(
-            "On the host, install Fabric Manager at exactly {version}{more} and run \
-             `systemctl restart nvidia-fabricmanager`."
-        ),
-    )
-    .seen(library::both_releases(machine))
-    .seen(waiting.map(|card| format!("{} has not joined the fabric", health::name(machine, card))))
 }
 
 fn mps_failed(machine: &Machine, error: i32) -> Finding {
@@ -201,19 +170,6 @@ mod tests {
         let said = |machine: Machine| said(&machine.in_container().failing(500), Code::InitFailed);
         assert!(said(machines::wsl()).contains("libnvdxgdmal"));
         assert!(!said(machines::host("T4")).contains("libnvdxgdmal"));
-    }
-
-    #[test]
-    fn only_a_blackwell_fabric_needs_the_infiniband_module() {
-        let said = |card, lacks| {
-            let machine = machines::host(card).with_kernel(|it| it.lacks_ib_umad = lacks);
-            said(&machine.failing(802), Code::FabricNotReady)
-        };
-        assert!(said("B200", true).contains("ib_umad is not loaded"));
-        assert!(
-            !said("B200", false).contains("is not loaded") && said("B200", false).contains("nvlsm")
-        );
-        assert!(!said("H100", true).contains("ib_umad"));
     }
 
     #[test]
