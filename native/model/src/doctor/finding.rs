@@ -4,6 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::Uuid;
+use crate::machine::Identity;
+
 /// The stable name of a kind of finding. docs/findings.md has a heading for each.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -71,6 +74,7 @@ impl fmt::Display for Severity {
 
 /// One thing that is wrong.
 #[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Finding {
     /// Its kind.
     pub code: Code,
@@ -82,12 +86,44 @@ pub struct Finding {
     pub evidence: Vec<String>,
     /// What to do.
     pub remedy: String,
+    /// The GPU that it is about, if that is a single one whose UUID is known. For a fault of a whole
+    /// card this is the card's UUID, and not that of a MIG instance on it.
+    pub gpu_uuid: Option<String>,
+    /// The visible GPUs that it makes unusable.
+    #[serde(skip)]
+    pub(super) ruled_out: Vec<Uuid>,
 }
 
 impl Finding {
     pub(super) fn error(code: Code, summary: impl Into<String>, remedy: impl Into<String>) -> Self {
-        let (summary, remedy) = (summary.into(), remedy.into());
-        Self { code, severity: Severity::Error, summary, evidence: Vec::new(), remedy }
+        Self {
+            code,
+            severity: Severity::Error,
+            summary: summary.into(),
+            evidence: Vec::new(),
+            remedy: remedy.into(),
+            gpu_uuid: None,
+            ruled_out: Vec::new(),
+        }
+    }
+
+    /// Names the one GPU that this finding is about.
+    pub(super) fn about(self, uuid: impl ToString) -> Self {
+        Self { gpu_uuid: Some(uuid.to_string()), ..self }
+    }
+
+    /// Names the GPU that this finding is about, if there is exactly one and its UUID is known.
+    pub(super) fn about_sole(self, uuids: impl IntoIterator<Item = Option<String>>) -> Self {
+        let mut uuids: Vec<Option<String>> = uuids.into_iter().collect();
+        let gpu_uuid = if uuids.len() == 1 { uuids.remove(0) } else { None };
+        Self { gpu_uuid, ..self }
+    }
+
+    /// Says that this GPU cannot be used. The rule then has no say in the severity: the finding is
+    /// an error if no visible GPU is left when all rules have run, and a warning otherwise.
+    pub(super) fn ruling_out(mut self, gpu: &Identity) -> Self {
+        self.ruled_out.push(gpu.uuid);
+        self
     }
 
     pub(super) fn with_severity(self, severity: Severity) -> Self {

@@ -12,7 +12,7 @@ use super::finding::{Code, Finding, Severity};
 use super::rules;
 use crate::as_text::as_optional_text;
 use crate::machine::{Identity, Machine, Part, PciDevice, Source};
-use crate::{CudaVersion, DriverRelease, printable};
+use crate::{CudaVersion, DriverRelease, Uuid, printable};
 
 /// Whether CUDA is usable, and why not. Displays as text for a bug report.
 #[derive(Debug, Clone, Serialize)]
@@ -22,6 +22,9 @@ pub struct Diagnosis {
     pub usable: bool,
     /// What is wrong, with the worst finding first.
     pub findings: Vec<Finding>,
+    /// The visible GPUs that have no fault which would be an error if they were alone. There are
+    /// none if CUDA is not usable.
+    pub usable_gpus: Vec<Uuid>,
     kernel_module: Option<DriverRelease>,
     driver_library: Option<DriverRelease>,
     driver_level: Option<CudaVersion>,
@@ -55,9 +58,15 @@ impl Diagnosis {
     /// Judges a machine that was gathered with at least `Wanted::diagnosis`.
     pub fn of(machine: &Machine) -> Self {
         let findings = rules::findings(machine);
+        let usable = findings.iter().all(|finding| finding.severity != Severity::Error);
+        let usable_gpus = if usable { rules::gpus_left(machine, &findings) } else { Vec::new() };
+        // The headline must not count a GPU that cannot be used.
+        let mut shown = machine.visible();
+        shown.retain(|gpu| !usable || usable_gpus.contains(&gpu.uuid));
         Self {
-            usable: findings.iter().all(|finding| finding.severity != Severity::Error),
+            usable,
             findings,
+            usable_gpus,
             kernel_module: machine.module_release().cloned(),
             driver_library: machine.library_release(),
             driver_level: machine.level(),
@@ -66,7 +75,7 @@ impl Diagnosis {
             sources: Sources::of(machine),
             libcuda: machine.libcuda().map(|got| got.file.clone()),
             cards: machine.pci().unwrap_or_default().to_vec(),
-            gpus: count_alike(&machine.visible()),
+            gpus: count_alike(&shown),
             source: machine.source,
             was_cuda_only_queued: rules::is_cuda_only_queued(machine),
         }

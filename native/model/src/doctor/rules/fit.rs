@@ -1,5 +1,7 @@
 //! Rules for a CUDA runtime or toolkit that does not fit the driver or the GPU.
 
+use std::collections::BTreeSet;
+
 use super::wording::Wording;
 use crate::doctor::finding::{Code, Finding, Severity};
 use crate::drivers::{driver_for, minimum_driver};
@@ -47,22 +49,26 @@ pub(super) fn runtime_too_new(machine: &Machine) -> Option<Finding> {
     is_behind.then(|| finding.seen(super::library::both_releases(machine)))
 }
 
-pub(super) fn unsupported_by_toolkit(machine: &Machine) -> Option<Finding> {
+/// A finding for each compute capability among the visible GPUs that the chosen toolkit lacks.
+pub(super) fn unsupported_by_toolkit(machine: &Machine) -> Vec<Finding> {
+    let capabilities: BTreeSet<ComputeCapability> =
+        machine.visible().iter().map(|gpu| gpu.compute_capability).collect();
+    capabilities.into_iter().filter_map(|capability| unsupported(machine, capability)).collect()
+}
+
+fn unsupported(machine: &Machine, capability: ComputeCapability) -> Option<Finding> {
     let toolkits = &machine.toolkits.found()?.toolkits;
     let chosen = toolkits.first().filter(|chosen| !chosen.targets.is_empty())?;
     let version = chosen.version?;
     // Nothing is known of a GPU that is newer than the table.
-    let lacks =
-        |gpu: ComputeCapability| gpu.first_toolkit().is_some() && chosen.target_name(gpu).is_none();
-    let gpu = machine.visible().into_iter().find(|gpu| lacks(gpu.compute_capability))?;
-    let capability = gpu.compute_capability;
+    if capability.first_toolkit().is_none() || chosen.target_name(capability).is_some() {
+        return None;
+    }
+    let mut gpus = machine.visible();
+    gpus.retain(|gpu| gpu.compute_capability == capability);
 
-    let dropped = |gpu: ComputeCapability| {
-        lacks(gpu) && gpu.last_toolkit().is_some_and(|last| last < version.without_patch())
-    };
-    let effect =
-        if dropped(capability) { "has no kernel image for" } else { "runs only through PTX on" };
-    let is_fatal = machine.visible().iter().all(|gpu| dropped(gpu.compute_capability));
+    let is_dropped = capability.last_toolkit().is_some_and(|last| last < version.without_patch());
+    let effect = if is_dropped { "has no kernel image for" } else { "runs only through PTX on" };
     let supporting = supporting_range(capability)?;
     let remedy = match toolkits.iter().find(|other| other.target_name(capability).is_some()) {
         Some(other) => {
@@ -73,13 +79,20 @@ pub(super) fn unsupported_by_toolkit(machine: &Machine) -> Option<Finding> {
     };
     let summary = format!(
         "CUDA {version} does not support compute capability {capability}: what it builds {effect} {}.",
-        gpu.name
+        gpus.first()?.name
     );
     let finding = Finding::error(Code::GpuUnsupportedByToolkit, summary, remedy).seen([
         format!("toolkit {}, found by {}", chosen.root.display(), chosen.found_by),
         format!("{capability} is supported by {supporting}"),
     ]);
-    Some(finding.with_severity(if is_fatal { Severity::Error } else { Severity::Warning }))
+    let finding = finding
+        .with_severity(Severity::Warning)
+        .about_sole(gpus.iter().map(|gpu| Some(gpu.uuid.to_string())))
+        .seen(
+            gpus.iter()
+                .map(|gpu| format!("the {} at {} ({})", gpu.name, gpu.pci_address, gpu.uuid)),
+        );
+    Some(if is_dropped { gpus.into_iter().fold(finding, Finding::ruling_out) } else { finding })
 }
 
 fn supporting_range(capability: ComputeCapability) -> Option<String> {
@@ -93,6 +106,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::fixtures::machines::usable_ordinals;
     use crate::fixtures::reports::healthy_but;
 
     #[test]
@@ -109,13 +123,23 @@ mod tests {
 
     #[test]
     fn a_toolkit_that_lacks_one_gpu_is_a_warning() {
-        assert!(unsupported_by_toolkit(&healthy_but(&[])).is_none());
+        assert!(unsupported_by_toolkit(&healthy_but(&[])).is_empty());
         let newer =
             healthy_but(&[("/cuda/value/1/identity/value/computeCapability", json!("12.0"))]);
-        let finding = unsupported_by_toolkit(&newer).unwrap();
+        let finding = unsupported_by_toolkit(&newer).remove(0);
         assert!(
             finding.severity == Severity::Warning && finding.remedy.contains("12.8"),
             "{finding:?}"
+        );
+    }
+
+    #[test]
+    fn a_gpu_that_the_toolkit_dropped_is_unusable_and_an_error_of_the_machine_spares_none() {
+        let capability = "/cuda/value/0/identity/value/computeCapability";
+        assert_eq!(usable_ordinals(&healthy_but(&[(capability, json!("3.5"))])), [1]);
+        assert_eq!(usable_ordinals(&healthy_but(&[(capability, json!("12.0"))])), [0, 1]);
+        assert!(
+            usable_ordinals(&healthy_but(&[("/runtime/value/version", json!("13.0"))])).is_empty()
         );
     }
 }

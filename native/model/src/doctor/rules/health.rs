@@ -25,14 +25,17 @@ pub(super) fn cause(machine: &Machine) -> Option<Finding> {
 
 /// Each card's faults. One that this process cannot see does not make CUDA unusable for it.
 pub(super) fn of_cards(machine: &Machine) -> Vec<Finding> {
-    let visible = machine.visible();
-    let of_card = |card: &Condition| {
-        let is_visible = visible.iter().any(|gpu| must_be_card_of(machine, card, gpu));
-        let cap = if is_visible { Severity::Error } else { Severity::Warning };
+    let mut findings = Vec::new();
+    for card in machine.conditions().iter().chain(&silent_on_bus(machine)) {
         let faults = [out_of_action(machine, card), memory(machine, card), slowed(machine, card)];
-        faults.into_iter().flatten().map(move |it| Finding { severity: it.severity.max(cap), ..it })
-    };
-    machine.conditions().iter().chain(&silent_on_bus(machine)).flat_map(of_card).collect()
+        for fault in faults.into_iter().flatten() {
+            let is_unfit = fault.severity == Severity::Error;
+            let visible = machine.visible().into_iter();
+            let struck = visible.filter(|gpu| is_unfit && must_be_card_of(machine, card, gpu));
+            findings.push(struck.fold(fault.with_severity(Severity::Warning), Finding::ruling_out));
+        }
+    }
+    findings
 }
 
 /// The faults that make this GPU's card unfit for work. Wear and a slowed clock are not among them.
@@ -73,12 +76,17 @@ fn must_be_card_of(machine: &Machine, card: &Condition, gpu: &Identity) -> bool 
         || card.is_nameless() && card.is_lost && !machine.conditions().iter().any(may_be_it)
 }
 
+/// A card's UUID. Where NVML no longer gives it, CUDA may still know it.
+pub(super) fn uuid_of(machine: &Machine, card: &Condition) -> Option<String> {
+    let visible = machine.visible().into_iter().find(|gpu| is_card_of(card, gpu));
+    card.uuid.clone().or_else(|| Some(visible?.uuid.to_string()))
+}
+
 /// A card by its address and UUID, as far as they are known.
 pub(super) fn name(machine: &Machine, card: &Condition) -> String {
     let visible = machine.visible().into_iter().find(|gpu| is_card_of(card, gpu));
     let address = card.pci_address.clone().or_else(|| Some(visible?.pci_address.clone()));
-    let uuid = card.uuid.clone().or_else(|| Some(visible?.uuid.to_string()));
-    match (address, uuid) {
+    match (address, uuid_of(machine, card)) {
         (Some(address), Some(uuid)) => format!("the GPU at {address} ({uuid})"),
         (Some(address), None) => format!("the GPU at {address}"),
         (None, Some(uuid)) => format!("the GPU {uuid}"),
@@ -90,6 +98,7 @@ fn finding(machine: &Machine, card: &Condition, code: Code, fault: &str, remedy:
     let name = name(machine, card);
     let summary = format!("{}{} {fault}.", name[..1].to_uppercase(), &name[1..]);
     Finding::error(code, summary, remedy::on_host(machine, remedy))
+        .about_sole([uuid_of(machine, card)])
         .seen([format!("{name} {fault}")])
 }
 
@@ -184,7 +193,7 @@ fn slowed(machine: &Machine, card: &Condition) -> Option<Finding> {
 mod tests {
     use super::*;
     use crate::fixtures::machines;
-    use crate::fixtures::machines::{Change, alarms, cause, only};
+    use crate::fixtures::machines::{Change, alarms, cause, only, usable_ordinals};
     use crate::machine::{Remapping, Retirement};
 
     type Symptom = fn(&mut Condition);
@@ -265,13 +274,42 @@ mod tests {
         let lose =
             |card: &mut Condition| *card = Condition { is_lost: true, ..Condition::default() };
         let own = machines::host("H100").with_condition(0, lose);
-        assert_eq!(of_cards(&own)[0].severity, Severity::Error);
+        assert_eq!(only(&own, Code::GpuLost).severity, Severity::Error);
         assert_eq!(errors_of(&own, own.visible()[0]).len(), 1);
         let other = machines::host("H100").with_hidden_card("H100").with_condition(1, lose);
         let either = other.clone().with_condition(0, |card| *card = Condition::default());
         for machine in [other, either] {
-            assert_eq!(of_cards(&machine)[0].severity, Severity::Warning);
+            assert_eq!(only(&machine, Code::GpuLost).severity, Severity::Warning);
             assert!(errors_of(&machine, machine.visible()[0]).is_empty());
         }
+    }
+
+    #[test]
+    fn a_sick_card_is_unusable_and_one_good_card_keeps_the_machine_usable() {
+        let sicken = |card: &mut Condition| card.uncorrected_ecc_errors = Some(1);
+        let two = machines::host("H100").with_visible_card("H100");
+        assert_eq!(usable_ordinals(&two), [0, 1]);
+
+        let one_sick = two.clone().with_condition(0, sicken);
+        let finding = only(&one_sick, Code::GpuMemoryFault);
+        assert_eq!(finding.severity, Severity::Warning);
+        assert_eq!(finding.gpu_uuid, Some(two.visible()[0].uuid.to_string()));
+        assert_eq!(usable_ordinals(&one_sick), [1]);
+        assert_eq!(errors_of(&one_sick, one_sick.visible()[0]).len(), 1);
+
+        let other_prohibited = one_sick.with_condition(1, |card| card.compute_mode = Some(2));
+        cause(&other_prohibited, Code::GpuMemoryFault);
+        assert!(usable_ordinals(&other_prohibited).is_empty());
+
+        let slowed = two.with_condition(0, |card| card.lasting_clock_events = Some(0x80));
+        assert_eq!(usable_ordinals(&slowed), [0, 1]);
+    }
+
+    #[test]
+    fn a_sick_card_takes_its_mig_instance_with_it() {
+        let machine = machines::host("A100").with_visible_card("A100").with_mig_instance();
+        let machine = machine.with_condition(0, |card| card.is_awaiting_reset = true);
+        assert_eq!(only(&machine, Code::GpuNeedsReset).gpu_uuid, machine.conditions()[0].uuid);
+        assert_eq!(usable_ordinals(&machine), [1]);
     }
 }

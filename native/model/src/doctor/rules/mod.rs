@@ -24,6 +24,7 @@ pub(super) use start::start_failure;
 pub(super) use unanswered::is_cuda_only_queued;
 
 use super::finding::{Code, Finding, Severity};
+use crate::Uuid;
 use crate::machine::{DriverKind, Machine, Note, Part, Source};
 
 /// Runs every rule, and returns the findings with the worst first.
@@ -35,9 +36,7 @@ pub(super) fn findings(machine: &Machine) -> Vec<Finding> {
     };
     let others = [
         fit::runtime_too_new(machine),
-        fit::unsupported_by_toolkit(machine),
         devices::mixed(machine),
-        modes::compute_mode(machine),
         modes::jit_variables(machine),
         search_notes(machine),
     ];
@@ -48,9 +47,22 @@ pub(super) fn findings(machine: &Machine) -> Vec<Finding> {
         let new: Vec<Finding> = of_card.into_iter().filter(is_new).collect();
         findings.extend(new);
     }
+    findings.extend(modes::compute_modes(machine));
     findings.extend(others.into_iter().flatten().chain(unanswered::optional_parts(machine)));
+    findings.extend(fit::unsupported_by_toolkit(machine));
+    // One good card keeps the machine usable.
+    let is_any_left = !gpus_left(machine, &findings).is_empty();
+    for finding in findings.iter_mut().filter(|finding| !finding.ruled_out.is_empty()) {
+        finding.severity = if is_any_left { Severity::Warning } else { Severity::Error };
+    }
     findings.sort_by_key(|finding| finding.severity);
     findings
+}
+
+/// The visible GPUs that none of these findings rules out.
+pub(super) fn gpus_left(machine: &Machine, findings: &[Finding]) -> Vec<Uuid> {
+    let visible = machine.visible().into_iter().map(|gpu| gpu.uuid);
+    visible.filter(|gpu| !findings.iter().any(|finding| finding.ruled_out.contains(gpu))).collect()
 }
 
 /// The cause that would stop CUDA from starting, as far as the files alone can tell.

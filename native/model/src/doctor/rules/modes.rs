@@ -23,7 +23,9 @@ pub(super) fn mig_cause(machine: &Machine) -> Option<Finding> {
     let all_are = cards.iter().all(|card| is_empty(&card));
     let card = cards.iter().filter(is_empty).find(|card| all_are || is_listed(card))?;
     let others = cards.iter().filter(|other| is_empty(other) && other.uuid != card.uuid);
-    Some(without_instance(machine, card).seen(others.map(|other| health::name(machine, other))))
+    let uuids = cards.iter().filter(is_empty).map(|card| card.uuid.clone());
+    let finding = without_instance(machine, card).about_sole(uuids);
+    Some(finding.seen(others.map(|other| health::name(machine, other))))
 }
 
 /// Findings about single cards that have no MIG instance or no licence. Other cards may still work.
@@ -57,7 +59,9 @@ fn without_instance(machine: &Machine, card: &Condition) -> Finding {
     };
     let summary =
         format!("MIG is on for {name}, and it has no instance that this process can use.");
-    Finding::error(Code::MigWithoutInstance, summary, remedy).seen([name])
+    Finding::error(Code::MigWithoutInstance, summary, remedy)
+        .about_sole([card.uuid.clone()])
+        .seen([name])
 }
 
 pub(super) fn unlicensed(machine: &Machine) -> Finding {
@@ -74,48 +78,17 @@ pub(super) fn unlicensed(machine: &Machine) -> Finding {
             ),
         ),
     )
+    .about_sole(cards.clone().map(|card| card.uuid.clone()))
     .seen(cards.map(|card| health::name(machine, card)))
 }
 
-/// The finding where a compute mode keeps this process off a GPU. The mode only refuses contexts,
-/// which gpufacts never creates, so CUDA starts even where no program could run.
-pub(super) fn compute_mode(machine: &Machine) -> Option<Finding> {
-    let gpus = machine.cuda.found()?;
-    let closed: Vec<(i32, String)> =
-        gpus.iter().filter_map(|gpu| closed_by(machine, gpu)).collect();
-    let (mode, name) = closed.first()?;
-    let administrator = Wording::of(machine).administrator;
-    let (summary, remedy) = match *mode {
-        PROHIBITED => (
-            format!("The compute mode of {name} is PROHIBITED, so no program can run on it."),
-            remedy::on_host(
-                machine,
-                &format!(
-                    "Run `nvidia-smi -c DEFAULT` as {administrator}, unless the card is reserved on purpose."
-                ),
-            ),
-        ),
-        _ => (
-            format!(
-                "The compute mode of {name} is EXCLUSIVE_PROCESS, and another process holds it."
-            ),
-            format!(
-                "Wait for that process or use another GPU. To share the card, run `nvidia-smi -c DEFAULT` \
-             as {administrator} on the host."
-            ),
-        ),
-    };
-    let severity =
-        if closed.len() == machine.visible().len() { Severity::Error } else { Severity::Warning };
-    let finding = Finding::error(Code::ComputeMode, summary, remedy).with_severity(severity);
-    Some(
-        finding
-            .seen(closed.into_iter().map(|(mode, name)| format!("{name} has compute mode {mode}"))),
-    )
+/// A finding for each GPU whose compute mode keeps this process off it. The mode only refuses
+/// contexts, so CUDA starts even where no program could run.
+pub(super) fn compute_modes(machine: &Machine) -> Vec<Finding> {
+    machine.gpus().iter().filter_map(|gpu| compute_mode(machine, gpu)).collect()
 }
 
-/// The mode that keeps this process off a GPU, and that GPU's name.
-fn closed_by(machine: &Machine, gpu: &VisibleGpu) -> Option<(i32, String)> {
+fn compute_mode(machine: &Machine, gpu: &VisibleGpu) -> Option<Finding> {
     let identity = gpu.identity.found()?;
     let card = machine.conditions().iter().find(|card| health::is_card_of(card, identity));
     let from_nvml = card.and_then(|card| i32::try_from(card.compute_mode?).ok());
@@ -126,7 +99,28 @@ fn closed_by(machine: &Machine, gpu: &VisibleGpu) -> Option<(i32, String)> {
     let is_taken = card.is_some_and(|card| card.other_processes > Some(0))
         && !(gpu.is_in_own_use || has_mps || identity.uuid.mig);
     let name = format!("the {} at {} ({})", identity.name, identity.pci_address, identity.uuid);
-    (mode == PROHIBITED || mode == EXCLUSIVE && is_taken).then_some((mode, name))
+    let administrator = Wording::of(machine).administrator;
+    let lift = format!("`nvidia-smi -c DEFAULT` as {administrator}");
+    let (state, remedy) = match mode {
+        PROHIBITED => (
+            "PROHIBITED, so no program can run on it",
+            remedy::on_host(
+                machine,
+                &format!("Run {lift}, unless the card is reserved on purpose."),
+            ),
+        ),
+        EXCLUSIVE if is_taken => (
+            "EXCLUSIVE_PROCESS, and another process holds it",
+            format!(
+                "Wait for that process or use another GPU. To share the card, run {lift} on the host."
+            ),
+        ),
+        _ => return None,
+    };
+    let summary = format!("The compute mode of {name} is {state}.");
+    let finding = Finding::error(Code::ComputeMode, summary, remedy);
+    let uuid = card.and_then(|card| card.uuid.clone()).unwrap_or_else(|| identity.uuid.to_string());
+    Some(finding.about(uuid).ruling_out(identity).seen([format!("{name} has compute mode {mode}")]))
 }
 
 pub(super) fn jit_variables(machine: &Machine) -> Option<Finding> {
@@ -154,7 +148,7 @@ pub(super) fn jit_variables(machine: &Machine) -> Option<Finding> {
 mod tests {
     use super::*;
     use crate::fixtures::machines;
-    use crate::fixtures::machines::{Change, alarms, cause, only};
+    use crate::fixtures::machines::{Change, alarms, cause, findings, only, usable_ordinals};
     use crate::machine::{Failure, FailureName, Part};
 
     fn with_mig(instances: u32) -> Machine {
@@ -236,6 +230,17 @@ mod tests {
             "it failed",
         ));
         gpus.push(VisibleGpu { identity, ..gpus[0].clone() });
-        assert_eq!(compute_mode(&machine).unwrap().severity, Severity::Error);
+        cause(&machine, Code::ComputeMode);
+    }
+
+    #[test]
+    fn each_closed_card_has_a_finding_of_its_own() {
+        let machine = in_mode(PROHIBITED, 0).with_visible_card("T4").with_visible_card("T4");
+        let machine = machine.with_condition(2, |card| card.compute_mode = Some(2));
+        let told: Vec<_> =
+            findings(&machine).into_iter().map(|it| (it.severity, it.gpu_uuid)).collect();
+        let warning = |place: usize| (Severity::Warning, machine.conditions()[place].uuid.clone());
+        assert_eq!(told, [warning(0), warning(2)]);
+        assert_eq!(usable_ordinals(&machine), [1]);
     }
 }
