@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::os::windows::ffi::OsStringExt;
 use std::path::PathBuf;
 
-use windows_sys::Win32::OperatingSystem::SystemInformation::GetSystemDirectoryW;
+use windows_sys::Win32::System::SystemInformation::GetSystemDirectoryW;
 
 /// The most UTF-16 units in a path.
 pub(crate) const LONGEST_PATH: u32 = 1 << 15;

@@ -51,7 +51,7 @@ pub(crate) fn without_window(command: &mut Command) -> &mut Command {
     #[cfg(windows)]
     std::os::windows::process::CommandExt::creation_flags(
         command,
-        windows_sys::Win32::OperatingSystem::Threading::CREATE_NO_WINDOW,
+        windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
     );
     command
 }

@@ -13,11 +13,11 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 use std::{env, thread};
 
-use windows_sys::Win32::OperatingSystem::Diagnostics::Debug::{
+use windows_sys::Win32::System::Diagnostics::Debug::{
     EXCEPTION_POINTERS, SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
     SetUnhandledExceptionFilter,
 };
-use windows_sys::Win32::OperatingSystem::Threading::{GetCurrentProcess, TerminateProcess};
+use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
 
 use super::{ARGUMENT, without_window};
 
