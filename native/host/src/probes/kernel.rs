@@ -7,9 +7,9 @@ use gpufacts_model::cards::Model;
 use gpufacts_model::cuda::environment::MPS_FOLDER;
 use gpufacts_model::machine::{Kernel, Module, PciDevice};
 
-use super::{nodes, place, unloaded};
+use super::{nodes, unloaded};
 use crate::cuda::{kernel_module, module_kind};
-use crate::system::Tree;
+use crate::system::{Tree, place};
 
 const NVIDIA_VENDOR: &str = "0x10de";
 /// Display and 3D controllers. NVIDIA's audio functions and switches have other classes.

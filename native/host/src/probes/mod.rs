@@ -12,7 +12,6 @@ mod kernel;
 mod libraries;
 mod live;
 mod nodes;
-mod place;
 mod process;
 mod unloaded;
 mod wanted;

@@ -7,6 +7,7 @@ mod loader;
 mod memory;
 mod names;
 mod node;
+pub(crate) mod place;
 #[cfg(test)]
 pub(crate) mod testing;
 mod tree;

@@ -2,7 +2,7 @@
 
 use gpufacts_model::machine::Place;
 
-use crate::system::Tree;
+use super::Tree;
 
 /// How much of `mountinfo` is read. The root's line comes early, and a busy host's whole list can
 /// be megabytes.
@@ -17,7 +17,7 @@ const MARKS: [(&str, Place); 6] = [
 ];
 
 /// Where the process runs, or `None` if the files show neither a container nor a host.
-pub(super) fn read(tree: &Tree, is_wsl: bool) -> Option<Place> {
+pub(crate) fn read(tree: &Tree, is_wsl: bool) -> Option<Place> {
     // systemd counts a WSL distribution as a container, but to its user it is the host.
     let is_mark = |file: &str| !(is_wsl && file.contains("systemd")) && tree.find(file).is_some();
     let groups = tree.text("/proc/1/cgroup").unwrap_or_default();
