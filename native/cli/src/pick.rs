@@ -1,13 +1,13 @@
 //! `gpufacts pick`.
 
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 
-use gpufacts::{Pick, own_source};
+use gpufacts::own_source;
 
 use crate::advice;
 use crate::needs::Application;
-use crate::output::{Output, Report, printable};
+use crate::output::{Output, printable, unless_reader_left};
 use crate::progress::ProgressBar;
 
 #[derive(clap::Args)]
@@ -26,20 +26,28 @@ pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
     };
     let pick = pick.map_err(advice::for_scan)?;
     let source = own_source();
-    if !output.json {
+    let file = pick.picked_file.as_deref();
+    if output.json {
+        if let Some(file) = file.filter(|file| file.to_str().is_none()) {
+            let cause = format!(
+                "the best build is {file:?}, and JSON cannot hold a name that is not UTF-8"
+            );
+            return Err(advice::advised(cause, "Rename that build, or leave --json out."));
+        }
+        unless_reader_left(writeln!(io::stdout(), "{}", gpufacts::json(source, &pick)?))?;
+    } else {
         // Standard output holds only the path, so that a script can use it as it is.
         _ = writeln!(io::stderr(), "{}{pick}", source.label());
+        unless_reader_left(file.map_or(Ok(()), print_path))?;
     }
-    output.print(source, &pick)?;
     Ok(pick.picked.is_none().into())
 }
 
-impl Report for Pick {
-    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.picked.iter().try_for_each(|path| writeln!(out, "{}", printable(path)))
+/// Prints a path byte for byte, unless a terminal would obey the control characters in it.
+fn print_path(path: &Path) -> io::Result<()> {
+    let mut out = io::stdout();
+    if out.is_terminal() {
+        return writeln!(out, "{}", printable(&path.to_string_lossy()));
     }
-
-    fn says_when_simulated(&self) -> bool {
-        true
-    }
+    out.write_all(&[path.as_os_str().as_encoded_bytes(), b"\n"].concat())
 }

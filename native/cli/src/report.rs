@@ -1,6 +1,6 @@
 //! `gpufacts report`.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 
 use crate::advice::{advised, for_subject};
@@ -15,9 +15,9 @@ pub(crate) struct Options {
     /// Replace host names, user names, home folders and UUIDs
     #[arg(long)]
     redact: bool,
-    /// Write to this file, and not to standard output
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    /// Write to this file; - stands for standard output
+    #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
+    output: PathBuf,
     #[command(flatten)]
     timeout: Timeout,
 }
@@ -28,14 +28,11 @@ pub(crate) fn run(options: &Options) -> io::Result<u8> {
     let machine =
         gpufacts::whole_machine(&subject, options.timeout.timeout).map_err(for_subject)?;
     let text = gpufacts::report_text(&machine, options.redact)?;
-    match &options.output {
-        Some(file) => gpufacts::save_report(&text, file).map_err(|error| {
-            advised(
-                error,
-                "Give -o a file in a folder that you can write to, or leave -o out to print.",
-            )
-        })?,
-        None => unless_reader_left(io::stdout().write_all(text.as_bytes()))?,
-    }
+    unless_reader_left(gpufacts::write_user_file(&options.output, &text)).map_err(|error| {
+        advised(
+            error,
+            "Give -o a file in a folder that you can write to, or leave -o out to print.",
+        )
+    })?;
     Ok(0)
 }

@@ -8,7 +8,7 @@ use gpufacts::{Subject, parse_seconds};
 /// The machine to answer for: this one, or one that `gpufacts report` saved.
 #[derive(clap::Args, Default)]
 pub(crate) struct MachineChoice {
-    /// Answer for the machine in this file, which `gpufacts report` saved
+    /// Answer for the machine in this file, which `gpufacts report` saved; - stands for standard input
     #[arg(long, value_name = "FILE", conflicts_with = "timeout")]
     from: Option<PathBuf>,
     #[command(flatten)]

@@ -28,7 +28,7 @@ pub use doctor::{diagnose, ensure_available, explain};
 pub use executor::{ExecutorView, executor_faults, survey_executor};
 // The questions that one crate below answers alone, and the types that the answers are made of.
 pub use gpufacts_host::{
-    Deadline, cuda, parse_seconds, read_status, save_report, scratch, set_timeout,
+    Deadline, cuda, parse_seconds, read_status, scratch, set_timeout, write_user_file,
 };
 pub use gpufacts_inspect::needs::{Needs, Setting, explain as explain_link_error};
 pub use gpufacts_inspect::{Pick, ScanError, fatbin};

@@ -17,6 +17,7 @@ mod signals;
 mod simulation;
 mod system;
 mod toolkit;
+mod user_file;
 mod vulkan;
 mod waiting;
 #[cfg(windows)]
@@ -32,12 +33,13 @@ pub use once::UntilSuccess;
 #[cfg(any(target_os = "linux", windows))]
 pub use probes::serve_parent;
 pub use probes::{GRACE, ModuleReader, Wanted, gather, gather_under, personal_names, replay};
-pub use report_file::{UnreadableReport, read_report, save_report};
+pub use report_file::{UnreadableReport, read_report, report_name};
 pub use signals::wait as wait_passing_signals_on;
 pub use simulation::start as start_simulation;
 pub use system::library_cache::paths as cached_library_paths;
 pub use system::{LoadError, Tree, numbers};
 pub use toolkit::roots as toolkit_roots;
+pub use user_file::write_user_file;
 #[cfg(any(target_os = "linux", windows))]
 pub use waiting::child::{ARGUMENT as CHILD_ARGUMENT, Program, set_program};
 pub use waiting::{Deadline, Limits, exit_now, parse_seconds, set_timeout};

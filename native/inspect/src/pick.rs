@@ -17,6 +17,9 @@ use crate::needs::{Judge, Needs, Setting};
 pub struct Pick {
     /// The path of the best build, unless none loads and runs.
     pub picked: Option<String>,
+    /// That path as the system has it, which need not be text.
+    #[serde(skip)]
+    pub picked_file: Option<PathBuf>,
     /// Every build, in the order in which they were named.
     pub builds: Vec<Build>,
 }
@@ -77,8 +80,9 @@ pub fn pick(
             (Err(fault), _) => fault,
         },
     };
+    let picked_file = best.map(|(_, at)| builds[at].clone());
     let builds: Vec<Build> = standings.into_iter().enumerate().map(build).collect();
-    Ok(Pick { picked: best.map(|(_, at)| builds[at].path.clone()), builds })
+    Ok(Pick { picked: best.map(|(_, at)| builds[at].path.clone()), picked_file, builds })
 }
 
 fn standing(code: &[Library], needs: &Needs, gpus: Result<&[TargetGpu], &str>) -> Standing {

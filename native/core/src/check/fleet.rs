@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gpufacts_host::{Deadline, UnreadableReport, read_report};
+use gpufacts_host::{Deadline, UnreadableReport, read_report, report_name};
 use gpufacts_inspect::fatbin::TargetGpu;
 use gpufacts_model::machine::Source;
 use gpufacts_model::{ComputeCapability, CudaVersion, DriverRelease, drivers};
@@ -59,12 +59,12 @@ impl FleetChoice {
             machines.push((None, gpus_here(level, Deadline::usual())));
         }
         for file in &self.from {
-            let (machine, name) = (read_report(file)?, file.display());
+            let (machine, name) = (read_report(file)?, report_name(file));
             if machine.source == Source::Simulation {
                 source = machine.source;
             }
             let gpus = gpus_of(&machine, level).map_err(|why| format!("in {name}, {why}"));
-            machines.push((Some(name.to_string()), gpus));
+            machines.push((Some(name), gpus));
         }
         let mut members = merge(machines);
         if let Some(branch) = self.driver.as_ref().map(drivers::branch_of) {

@@ -17,6 +17,8 @@ const FORMAT: &str = "gpufacts-machine";
 const VERSION: u64 = 1;
 /// A report is about 20 KiB, and grows by 3 KiB for each toolkit.
 pub const LARGEST: u64 = 64 << 20;
+/// How many characters of a file that is no report are shown.
+const SHOWN: usize = 24;
 /// A limit on the devices of one API, since grouping them compares each with every other.
 const MOST_DEVICES: usize = 256;
 /// A limit on cards and nodes, since the advice for each card looks at every other. Each of a
@@ -53,12 +55,14 @@ pub enum BadReport {
     TooLarge,
     #[error("it is empty or cut off ({0})")]
     CutOff(serde_json::Error),
-    #[error("it is not JSON ({0})")]
-    NotJson(serde_json::Error),
+    #[error("it is not JSON ({error}), and starts with {start}")]
+    NotJson { error: serde_json::Error, start: String },
+    #[error("it has bytes that are not {0} text; save it again as UTF-8")]
+    NotText(&'static str),
     #[error(
-        "it is not a report of gpufacts, which has \"format\": \"{FORMAT}\"; make one with `gpufacts report`"
+        "it is not a report of gpufacts, which has \"format\": \"{FORMAT}\", and starts with {start}; make one with `gpufacts report`"
     )]
-    OtherKind,
+    OtherKind { start: String },
     #[error(
         "it is a report of version {0}, and this gpufacts reads version {VERSION}; use a newer gpufacts"
     )]
@@ -76,21 +80,31 @@ pub fn text(machine: &Machine) -> serde_json::Result<String> {
 
 /// Reads a report's bytes. No path that they name is opened, here or by any rule.
 pub fn parse(bytes: &[u8]) -> Result<Machine, BadReport> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let header: Header = serde_json::from_slice(bytes).map_err(|error| match error.classify() {
+    let (text, encoding, is_garbled) = encoding_rs::UTF_8.decode(bytes);
+    let start = || {
+        if is_garbled {
+            format!("\"{}\"", bytes[..bytes.len().min(SHOWN)].escape_ascii())
+        } else {
+            format!("{:?}", text.chars().take(SHOWN).collect::<String>())
+        }
+    };
+    let header: Header = serde_json::from_str(&text).map_err(|error| match error.classify() {
         Category::Eof => BadReport::CutOff(error),
-        Category::Data => BadReport::OtherKind,
-        Category::Syntax | Category::Io => BadReport::NotJson(error),
+        Category::Data => BadReport::OtherKind { start: start() },
+        Category::Syntax | Category::Io => BadReport::NotJson { error, start: start() },
     })?;
     if header.format.is_none_or(|format| format != FORMAT) {
-        return Err(BadReport::OtherKind);
+        return Err(BadReport::OtherKind { start: start() });
+    }
+    if is_garbled {
+        return Err(BadReport::NotText(encoding.name()));
     }
     match header.version.and_then(|version| version.as_u64()) {
         Some(VERSION) => {}
         Some(newer @ VERSION..) => return Err(BadReport::Newer(newer)),
         _ => return Err(BadReport::Damaged("it has no valid version".to_owned())),
     }
-    let machine = serde_json::from_slice(bytes).map_err(|it| BadReport::Damaged(it.to_string()))?;
+    let machine = serde_json::from_str(&text).map_err(|it| BadReport::Damaged(it.to_string()))?;
     check(&machine).map_err(BadReport::Damaged)?;
     Ok(machine)
 }

@@ -75,6 +75,31 @@ fn a_byte_order_mark_crlf_and_unknown_keys_change_nothing() {
 }
 
 #[test]
+fn utf_16_is_read_in_either_order() {
+    let saved = HEALTHY.replace("alice", "zoë😀");
+    let expected = text(&parse(saved.as_bytes()).unwrap()).unwrap();
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<u8> = format!("\u{feff}{saved}").encode_utf16().flat_map(order).collect();
+        assert_eq!(text(&parse(&bytes).unwrap()).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_near_miss_is_refused_with_what_it_starts_with() {
+    let fenced = format!("```json\n{HEALTHY}```\n");
+    let latin_1: Vec<u8> = HEALTHY.replace("alice", "zoë").chars().map(|it| it as u8).collect();
+    for (file, cause) in [
+        (fenced.as_bytes(), r#"starts with "```json\n{"#),
+        (b"\x1f\x8b\x08\x00", r#"starts with "\x1f\x8b\x08\x00""#),
+        (b"2026-01-01 INFO {}", "starts with \"2026-01-01 INFO"),
+        (&latin_1, "not UTF-8"),
+    ] {
+        let message = parse(file).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}, and not {cause}");
+    }
+}
+
+#[test]
 fn each_kind_of_bad_file_is_refused_for_its_own_cause() {
     let nested = format!("{{\"format\": {}", "[".repeat(100_000));
     for (file, cause) in [

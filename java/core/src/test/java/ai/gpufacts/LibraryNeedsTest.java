@@ -71,6 +71,23 @@ class LibraryNeedsTest {
   }
 
   @Test
+  void pickPrintsAPathThatExistsWhateverItsName() throws Exception {
+    Path folder = Places.newFolder();
+    build(folder, "build", GpuFiles.cubin(86));
+    String script =
+        "name=$(printf 'a\\tb\\033[0m\\377'); mv build \"$name\";"
+            + " test \"$(\"$0\" pick \"$name\")\" = \"$name\" || exit 9;"
+            + " \"$0\" pick --json \"$name\"";
+    Outcome outcome =
+        Machine.simulated("gpu 8.6")
+            .command("sh", "-c", script, Places.built("gpufacts"))
+            .in(folder)
+            .run();
+    assertThat(outcome.exited(2).err).contains("not UTF-8", "--json");
+    assertThat(outcome.out).isEmpty();
+  }
+
+  @Test
   void theCommandsAndJavaChooseAlike() throws Exception {
     Path folder = Places.newFolder();
     String ptx = build(folder, "ptx", GpuFiles.ptx(80, 8, 0)).toString();

@@ -1,5 +1,6 @@
 package ai.gpufacts;
 
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -117,6 +118,36 @@ class ReportTest {
         .contains("cannot be used with");
     assertThat(Machine.host().binary("toolkits", "--from", BROKEN).exited(2).err)
         .contains("reading /mnt/shared did not return");
+  }
+
+  /** Runs a line of shell in a new folder, with the binary as $0 and the healthy report as $1. */
+  private static Outcome shell(String line) throws Exception {
+    return Machine.host()
+        .command("sh", "-c", line, Places.built("gpufacts"), HEALTHY)
+        .in(Places.newFolder())
+        .run();
+  }
+
+  @Test
+  void reportSentToAnOpenFileIsAddedToIt() throws Exception {
+    String report = "\"$0\" report --root . -o ";
+    for (String target : Arrays.asList("/dev/stdout", "-", "/dev/stderr")) {
+      String line = "echo old > log; " + report + target + " >> log 2>&1";
+      assertThat(shell(line + "; cat log").succeeded().out).startsWith("old\n{").endsWith("}\n");
+    }
+    String between = "{ echo first; " + report + "/dev/stdout; echo last; } > log; cat log";
+    assertThat(shell(between).succeeded().out).startsWith("first\n{").endsWith("}\nlast\n");
+  }
+
+  @Test
+  void reportIsReadFromStandardInputAndAsPowerShellSavesIt() throws Exception {
+    String expected = Machine.host().binary("doctor", "--from", HEALTHY).succeeded().out;
+    assertThat(shell("cat \"$1\" | \"$0\" doctor --from -").succeeded().out).isEqualTo(expected);
+    assertThat(shell("\"$0\" doctor --from - < /dev/null").exited(2).err)
+        .contains("standard input", "empty");
+    String text = "\ufeff" + Texts.read(HEALTHY).replace("\n", "\r\n");
+    Path saved = Files.write(Places.newFolder().resolve("r.json"), text.getBytes(UTF_16LE));
+    assertThat(Machine.host().binary("doctor", "--from", saved).out).isEqualTo(expected);
   }
 
   @Test
