@@ -46,7 +46,7 @@ Exit status:
 
 pub(crate) const REPORT: &str = "\
 Examples:
-  # Save a report to attach to a ticket, without the names of hosts and users.
+  # Save a report to attach to a ticket, without private names.
   gpufacts report --redact -o machine.json
 
 Exit status:

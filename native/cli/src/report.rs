@@ -12,7 +12,7 @@ pub(crate) struct Options {
     /// Read the files under this folder, such as an unpacked image, and load nothing
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
-    /// Replace host names, user names, home folders and UUIDs
+    /// Replace the host's name, UUIDs, and all names in paths but the system's and NVIDIA's
     #[arg(long)]
     redact: bool,
     /// Write to this file; - stands for standard output

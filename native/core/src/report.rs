@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use gpufacts_host::{Limits, Wanted, personal_names};
+use gpufacts_host::{Limits, Wanted};
 use gpufacts_model::machine::Machine;
+use gpufacts_model::report;
 
 use crate::subject::{Subject, UnreadableSubject};
 
@@ -15,10 +16,11 @@ pub fn whole_machine(
     subject.machine(Wanted::report(), timeout.map_or_else(Limits::for_listing, Limits::of))
 }
 
-/// The text of a machine's report, if need be without what identifies a host, a person or a card.
+/// The text of a machine's report, if need be without what identifies a host, a person, a project
+/// or a card.
 pub fn report_text(machine: &Machine, redact: bool) -> serde_json::Result<String> {
     if redact {
-        return gpufacts_model::report::text(&personal_names().redact(machine)?);
+        return report::text(&report::redact(machine)?);
     }
-    gpufacts_model::report::text(machine)
+    report::text(machine)
 }

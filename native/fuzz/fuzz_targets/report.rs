@@ -4,7 +4,7 @@
 #![no_main]
 
 use gpufacts_model::machine::Api;
-use gpufacts_model::report::{self, Personal};
+use gpufacts_model::report;
 use gpufacts_model::{Conditions, Diagnosis, Listing, Offer, Survey};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     Listing::of(&machine, &Api::ALL);
     Offer::of(&machine, Conditions { minimum: None, healthy: true });
     Survey::of(&machine, &["0".to_owned()]);
-    if let Ok(redacted) = Personal::default().redact(&machine) {
+    if let Ok(redacted) = report::redact(&machine) {
         Diagnosis::of(&redacted);
     }
     report::parse(report::text(&machine).expect("it is saved").as_bytes()).expect("it opens again");

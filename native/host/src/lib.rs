@@ -32,7 +32,7 @@ pub use nvml::read_status;
 pub use once::UntilSuccess;
 #[cfg(any(target_os = "linux", windows))]
 pub use probes::serve_parent;
-pub use probes::{GRACE, ModuleReader, Wanted, gather, gather_under, personal_names, replay};
+pub use probes::{GRACE, ModuleReader, Wanted, gather, gather_under, replay};
 pub use report_file::{UnreadableReport, read_report, report_name};
 pub use signals::wait as wait_passing_signals_on;
 pub use simulation::start as start_simulation;

@@ -15,7 +15,7 @@ use crate::failure::Failure;
 pub(crate) const METHODS: &[NativeMethod] = &[
     native! { static fn diagnose(deadline_nanos: jlong) -> JObject },
     native! { static fn ensure_available() },
-    native! { static fn report() -> JString },
+    native! { static fn report(redact: jboolean) -> JString },
     native! { static fn get_toolkits() -> JObject },
     native! { static fn discover(major: jint, minor: jint, healthy: jboolean, needed: jlong) -> JObject },
     native! { static fn survey(addresses: JString[]) -> JObject },
@@ -53,9 +53,13 @@ fn ensure_available(_: &mut Env, _: JClass) -> Result<(), Failure> {
     gpufacts::ensure_available().map_err(Failure::Diagnosed)
 }
 
-fn report<'local>(env: &mut Env<'local>, _: JClass) -> Result<JString<'local>, Failure> {
+fn report<'local>(
+    env: &mut Env<'local>,
+    _: JClass,
+    redact: jboolean,
+) -> Result<JString<'local>, Failure> {
     let machine = gpufacts::whole_machine(&Subject::Here, None)?;
-    Ok(env.new_string(gpufacts::report_text(&machine, false)?)?)
+    Ok(env.new_string(gpufacts::report_text(&machine, redact)?)?)
 }
 
 fn get_toolkits<'local>(env: &mut Env<'local>, _: JClass) -> Result<JObject<'local>, Failure> {

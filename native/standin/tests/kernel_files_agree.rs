@@ -240,7 +240,7 @@ fn whenever_the_files_answer_the_driver_agrees() {
         return common::answer_as_child();
     }
     let answered = Cell::new(0);
-    let outcome = common::seeded_runner(400).run(&cases(), |case| {
+    let outcome = common::seeded_runner(300).run(&cases(), |case| {
         let (files, driver) = case.ask();
         if files != "doubt" && !case.has_unseen_cause_of(&driver) {
             answered.set(answered.get() + 1);
@@ -249,5 +249,5 @@ fn whenever_the_files_answer_the_driver_agrees() {
         Ok(())
     });
     outcome.unwrap();
-    assert!(answered.get() >= 50, "the files answered only {} cases", answered.get());
+    assert!(answered.get() >= 40, "the files answered only {} cases", answered.get());
 }

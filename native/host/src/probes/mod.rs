@@ -29,7 +29,6 @@ use gpufacts_model::machine::{
     Cause, Condition, Driver, Kernel, Libraries, Machine, Management, Part, Runtime, Search,
     Source, Step, found,
 };
-pub use process::personal_names;
 pub use unloaded::ModuleReader;
 pub use wanted::Wanted;
 

@@ -7,7 +7,6 @@ use gpufacts_model::OperatingSystem;
 use gpufacts_model::cuda::JitVariables;
 use gpufacts_model::cuda::environment::{DEVICE_ORDER, MPS_PIPES, VISIBLE_DEVICES};
 use gpufacts_model::machine::{Machine, Source};
-use gpufacts_model::report::Personal;
 
 use crate::environment::variable;
 
@@ -43,18 +42,6 @@ pub(super) fn blank(source: Source) -> Machine {
         host_name: (source == Source::Process).then(host_name).flatten(),
         variables: names.filter_map(|&name| Some((name.to_owned(), variable(name)?))).collect(),
         ..Machine::default()
-    }
-}
-
-/// The names of this process's user and host.
-pub fn personal_names() -> Personal {
-    Personal {
-        home: variable("HOME").or_else(|| variable("USERPROFILE")),
-        users: ["USER", "LOGNAME", "SUDO_USER", "USERNAME"]
-            .into_iter()
-            .filter_map(variable)
-            .collect(),
-        host: host_name(),
     }
 }
 

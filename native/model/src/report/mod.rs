@@ -6,7 +6,7 @@ mod tests;
 
 use std::io;
 
-pub use redact::Personal;
+pub use redact::redact;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::error::Category;

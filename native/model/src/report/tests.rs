@@ -1,4 +1,4 @@
-//! Tests the saving, reading and redacting of reports.
+//! Tests the saving and reading of reports.
 
 use std::fs;
 use std::path::Path;
@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::*;
 use crate::doctor::{Code, Diagnosis};
-use crate::fixtures::reports::{BROKEN, HEALTHY, SICK, cu_init_returned, healthy_but};
+use crate::fixtures::reports::{BROKEN, HEALTHY, SICK};
 use crate::machine::Api;
 use crate::survey::Survey;
 
@@ -121,61 +121,6 @@ fn each_kind_of_bad_file_is_refused_for_its_own_cause() {
     }
 }
 
-fn redacted(machine: &Machine, home: &str, user: &str) -> Machine {
-    let personal =
-        Personal { home: Some(home.to_owned()), users: vec![user.to_owned()], host: None };
-    personal.redact(machine).unwrap()
-}
-
-#[test]
-fn redaction_leaves_no_name_and_no_uuid() {
-    let path = "/gpfs/lab/bob/lib:/scratch/bob/node-7/lib:/home/carol.d/x:/data/alice";
-    let machine = healthy_but(&[
-        ("/variables/LD_LIBRARY_PATH", json!(path)),
-        ("/variables/CUDA_VISIBLE_DEVICES", json!("GPU-3f9c88e1,GPU-3f9c1b2a-77d0")),
-        ("/vulkan/message", json!("no loader in /home/alice.")),
-    ]);
-    let clean = redacted(&machine, "/gpfs/lab/bob/", "bob");
-    let saved = text(&clean).unwrap();
-    for secret in
-        ["alice", "bob", "carol", "gpfs", "node-7", "cluster", "3f9c", "77d0", "5a6b7c8d9e0f"]
-    {
-        assert!(!saved.contains(secret), "{secret} in {saved}");
-    }
-    let first = clean.visible()[0].uuid.to_string();
-    assert!(clean.statuses.contains_key(&first) && clean.cards()[0].uuid == first);
-    let prefixes: Vec<&str> = clean.variable("CUDA_VISIBLE_DEVICES").unwrap().split(',').collect();
-    assert!(first.starts_with(prefixes[1]) && !first.starts_with(prefixes[0]));
-}
-
-#[test]
-fn redaction_finds_a_user_below_a_level_or_a_domain_and_leaves_the_cards_name() {
-    let path = r"/home/b/bjones/x:/home/users/dave:/home/AD.CORP/carol:/home/CORP\erin:/data/Alice:/opt/alice2:/x/dave";
-    let clean = redacted(&healthy_but(&[("/variables/LD_LIBRARY_PATH", json!(path))]), "/", "A10");
-    let saved = text(&clean).unwrap().to_lowercase();
-    for secret in ["bjones", "dave", "carol", "corp", "erin", "alice"] {
-        assert!(!saved.contains(secret), "{secret} in {:?}", clean.variables);
-    }
-    assert_eq!(clean.visible()[0].name, "NVIDIA A10");
-}
-
-#[test]
-fn a_user_whose_name_is_a_word_of_the_format_changes_no_finding() {
-    let hidden = [
-        ("/cuda", cu_init_returned(100)),
-        ("/variables/CUDA_VISIBLE_DEVICES", json!("GPU-3f9c0000")),
-    ];
-    for machine in [parse(BROKEN.as_bytes()).unwrap(), healthy_but(&hidden), healthy_but(&[])] {
-        for user in
-            ["found", "driver", "compat", "root", "nvidia", "so", "550", "x86", "process", "é"]
-        {
-            let clean = redacted(&machine, &format!("/home/{user}"), user);
-            assert_eq!(codes(&clean), codes(&machine), "{user}");
-            assert_eq!(clean.library_release(), machine.library_release(), "{user}");
-        }
-    }
-}
-
 /// Runs every rule and view.
 fn judge(machine: &Machine) {
     let diagnosis = Diagnosis::of(machine).to_string();
@@ -183,7 +128,7 @@ fn judge(machine: &Machine) {
     crate::Listing::of(machine, &Api::ALL);
     crate::Offer::of(machine, crate::Conditions { minimum: None, healthy: true });
     Survey::of(machine, &["1".to_owned(), "GPU-3f9c88e1".to_owned()]);
-    let clean = redacted(machine, "/home/alice", "alice");
+    let clean = redact(machine).unwrap();
     parse(text(&clean).unwrap().as_bytes()).unwrap();
 }
 

@@ -360,7 +360,20 @@ public final class Cuda {
    */
   public static String report() {
     link(DoctorNatives.class);
-    return DoctorNatives.report();
+    return DoctorNatives.report(false);
+  }
+
+  /**
+   * Describes this machine as {@link #report} does, in a form that can be published. The host's
+   * name is left out. The GPUs' UUIDs are replaced, and so is each name in a path that is not known
+   * to be the system's or NVIDIA's. The report still gives the same findings.
+   *
+   * @return the JSON that {@code gpufacts report --redact} prints
+   * @throws CudaException if gpufacts' own library cannot be loaded
+   */
+  public static String redactedReport() {
+    link(DoctorNatives.class);
+    return DoctorNatives.report(true);
   }
 
   private static long nanos(Duration deadline) {

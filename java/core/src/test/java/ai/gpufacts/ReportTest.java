@@ -87,16 +87,20 @@ class ReportTest {
 
   @Test
   void reportHoldsNoOtherVariableAndRedactionKeepsTheFinding() throws Exception {
-    FileTree tree = new FileTree().toolkit("people/grace/cuda", "12.9.1");
+    FileTree tree = new FileTree().toolkit("grace/moonshot/cuda", "12.9.1");
     Machine machine =
         Loaders.without(Machine.simulated("gpu 9.0", "gpu 9.0").withPlainEnvironment());
-    machine.env("HOME", tree.at("people/grace")).env("CUDA_HOME", tree.at("people/grace/cuda"));
+    machine.env("CUDA_HOME", tree.at("grace/moonshot/cuda"));
     machine.env("CUDA_SECRET", "hunter2").env("CUDA_VISIBLE_DEVICES", "GPU-51a70100,GPU-51a70900");
     assertThat(Texts.read(Replay.save(machine)))
         .contains("grace", "51a70100")
         .doesNotContain("hunter2");
     Path redacted = Replay.save(machine, "--redact");
-    assertThat(Texts.read(redacted)).contains("/home/user1/cuda").doesNotContain("grace", "51a7");
+    assertThat(Texts.read(redacted))
+        .containsPattern("/name\\d+/cuda")
+        .doesNotContain("grace", "moonshot", "51a7");
+    assertThat(machine.run(() -> System.out.print(Cuda.redactedReport())).out)
+        .isEqualTo(Texts.read(redacted));
     assertThat(
             JsonParser.parseString(Texts.read(redacted))
                 .getAsJsonObject()

@@ -9,7 +9,7 @@ public final class DoctorNatives {
 
   public static native void ensureAvailable();
 
-  public static native String report();
+  public static native String report(boolean redact);
 
   public static native Object getToolkits();
 
