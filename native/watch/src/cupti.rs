@@ -17,7 +17,7 @@ use crate::{callback, table};
 
 /// Why the guard cannot watch.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Error {
+pub enum SubscribeError {
     /// CUPTI or the driver does not load, or lacks a function.
     Load(String),
     /// Another tool is subscribed. CUPTI gives its name from CUDA 13.
@@ -35,7 +35,7 @@ pub enum Error {
     Silent,
 }
 
-impl fmt::Display for Error {
+impl fmt::Display for SubscribeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Load(reason) => write!(f, "CUPTI cannot be loaded ({reason})"),
@@ -57,7 +57,7 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for SubscribeError {}
 
 /// A subscription. Dropping it only forgets it.
 pub(crate) struct Subscription {
@@ -75,8 +75,8 @@ impl Subscription {
     /// Subscribes to the CUPTI that the process has already loaded, as PyTorch loads one, or else
     /// to the one at `path`. Two copies would compete for the driver. So far it listens only
     /// for the call that [`Self::is_alive`] makes.
-    pub(crate) fn start(path: &Path) -> Result<Self, Error> {
-        let driver = SharedLibrary::open(c"libcuda.so.1").map_err(Error::Load)?;
+    pub(crate) fn start(path: &Path) -> Result<Self, SubscribeError> {
+        let driver = SharedLibrary::open(c"libcuda.so.1").map_err(SubscribeError::Load)?;
         let loaded =
             [c"libcupti.so.13", c"libcupti.so.12"].into_iter().find_map(SharedLibrary::loaded);
         let cupti = loaded.map_or_else(|| open(path), Ok)?;
@@ -107,7 +107,7 @@ impl Subscription {
     ///
     /// # Safety
     /// CUPTI must not have been finalised since the start: 13.5 crashes on a handle from before.
-    pub(crate) unsafe fn watch_calls(&mut self) -> Result<Vec<String>, Error> {
+    pub(crate) unsafe fn watch_calls(&mut self) -> Result<Vec<String>, SubscribeError> {
         if let Some(unwatched) = &self.unwatched {
             return Ok(unwatched.clone());
         }
@@ -150,20 +150,22 @@ impl Subscription {
     }
 }
 
-fn open(path: &Path) -> Result<SharedLibrary, Error> {
+fn open(path: &Path) -> Result<SharedLibrary, SubscribeError> {
     let name = CString::new(path.as_os_str().as_encoded_bytes());
-    SharedLibrary::open(&name.map_err(|error| Error::Load(error.to_string()))?).map_err(Error::Load)
+    SharedLibrary::open(&name.map_err(|error| SubscribeError::Load(error.to_string()))?)
+        .map_err(SubscribeError::Load)
 }
 
 /// # Safety
 /// As for [`SharedLibrary::function`].
-unsafe fn require<F: Copy>(library: SharedLibrary, name: &CStr) -> Result<F, Error> {
+unsafe fn require<F: Copy>(library: SharedLibrary, name: &CStr) -> Result<F, SubscribeError> {
     // SAFETY: the caller vouches for the type.
-    unsafe { library.function(name) }
-        .ok_or_else(|| Error::Load(format!("there is no function {}", name.to_string_lossy())))
+    unsafe { library.function(name) }.ok_or_else(|| {
+        SubscribeError::Load(format!("there is no function {}", name.to_string_lossy()))
+    })
 }
 
-fn subscribe(cupti: SharedLibrary) -> Result<sys::SubscriberHandle, Error> {
+fn subscribe(cupti: SharedLibrary) -> Result<sys::SubscriberHandle, SubscribeError> {
     let (mut handle, mut other) = (0, [0u8; 128]);
     let mut parameters = sys::SubscriberParams {
         size: size_of::<sys::SubscriberParams>(),
@@ -186,13 +188,13 @@ fn subscribe(cupti: SharedLibrary) -> Result<sys::SubscriberHandle, Error> {
         0 => Ok(handle),
         sys::ERROR_MULTIPLE_SUBSCRIBERS => {
             let name = CStr::from_bytes_until_nul(&other).ok().filter(|name| !name.is_empty());
-            Err(Error::InUse(name.map(|name| name.to_string_lossy().into_owned())))
+            Err(SubscribeError::InUse(name.map(|name| name.to_string_lossy().into_owned())))
         }
         code => Err(refused(cupti, "cuptiSubscribe", code)),
     }
 }
 
-fn refused(cupti: SharedLibrary, function: &'static str, code: c_int) -> Error {
+fn refused(cupti: SharedLibrary, function: &'static str, code: c_int) -> SubscribeError {
     let mut name = ptr::null();
     // SAFETY: the type follows the header. The pointer stays null, or is set to a constant.
     let name = unsafe {
@@ -201,5 +203,5 @@ fn refused(cupti: SharedLibrary, function: &'static str, code: c_int) -> Error {
         }
         sys::text(name)
     };
-    Error::Refused { function, code, name }
+    SubscribeError::Refused { function, code, name }
 }

@@ -21,7 +21,7 @@ mod sys;
 mod table;
 mod watch;
 
-pub use cupti::Error;
+pub use cupti::SubscribeError;
 pub use findings::{Findings, JavaFrame, Site};
 pub use ledger::MOST_SITES;
 pub use names::Pattern;

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use crate::cupti::Subscription;
 use crate::guards::{self, OpenGuard};
 use crate::ledger::Ledger;
-use crate::{Error, Findings, Rules, java};
+use crate::{Findings, Rules, SubscribeError, java};
 
 /// The process's subscription, which outlives its guards. The callback never takes this lock.
 static SUBSCRIPTION: Mutex<Option<Subscription>> = Mutex::new(None);
@@ -29,7 +29,7 @@ pub struct Watch(Arc<OpenGuard>);
 impl Watch {
     /// Starts watching, with the CUPTI at `cupti` unless the process has one already. The driver must
     /// have been initialised, since only then can the subscription be tested.
-    pub fn start(cupti: &Path, rules: Rules) -> Result<Self, Error> {
+    pub fn start(cupti: &Path, rules: Rules) -> Result<Self, SubscribeError> {
         Self::open(rules, Ledger::default(), || {
             let subscription = Subscription::start(cupti)?;
             if subscription.is_alive() {
@@ -37,7 +37,7 @@ impl Watch {
             }
             // SAFETY: the subscription is new, and its only callback is not being made.
             unsafe { subscription.abandon() };
-            Err(Error::Silent)
+            Err(SubscribeError::Silent)
         })
     }
 
@@ -46,8 +46,8 @@ impl Watch {
     pub(crate) fn open(
         rules: Rules,
         mut ledger: Ledger,
-        subscribe: impl FnOnce() -> Result<Subscription, Error>,
-    ) -> Result<Self, Error> {
+        subscribe: impl FnOnce() -> Result<Subscription, SubscribeError>,
+    ) -> Result<Self, SubscribeError> {
         java::find_vm();
         let mut slot = verified();
         let unwatched = slot.take().map_or_else(subscribe, Ok).and_then(|subscription| {

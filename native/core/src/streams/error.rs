@@ -5,7 +5,7 @@ use std::io;
 use std::path::PathBuf;
 
 use gpufacts_model::machine::{Failure, FailureName};
-use gpufacts_watch::Error as WatchError;
+use gpufacts_watch::SubscribeError;
 
 /// The guard cannot start, or cannot vouch for a run.
 #[derive(Debug, thiserror::Error)]
@@ -40,7 +40,7 @@ pub enum Error {
         /// The file that the search chose.
         cupti: PathBuf,
         /// What went wrong.
-        source: WatchError,
+        source: SubscribeError,
     },
     /// The driver injects only one library, and another tool has named its own.
     #[error("another tool, such as Nsight, has set CUDA_INJECTION64_PATH to {0:?}: run without it")]
@@ -77,10 +77,10 @@ impl Error {
         match self {
             Self::Cuda(error) | Self::Search(error) => error.name.clone(),
             Self::NotOffered => FailureName::NotOffered,
-            Self::NoCupti(_) | Self::Cupti { source: WatchError::Load(_), .. } => {
+            Self::NoCupti(_) | Self::Cupti { source: SubscribeError::Load(_), .. } => {
                 FailureName::NoCupti
             }
-            Self::AlreadyInjected(_) | Self::Cupti { source: WatchError::InUse(_), .. } => {
+            Self::AlreadyInjected(_) | Self::Cupti { source: SubscribeError::InUse(_), .. } => {
                 FailureName::CuptiInUse
             }
             Self::Unsuitable { .. } | Self::Cupti { .. } => FailureName::CuptiUnsuitable,
