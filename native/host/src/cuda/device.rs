@@ -3,10 +3,9 @@
 use gpufacts_model::cuda::{attribute, code};
 use gpufacts_model::machine::{Identity, NoAnswer};
 use gpufacts_model::{ComputeCapability, Uuid};
-use serde::Serialize;
 
 use super::driver::Handle;
-use super::{Driver, Error};
+use super::{Driver, Error, MemoryInfo};
 use crate::nvml;
 use crate::once::UntilSuccess;
 use crate::system::Tree;
@@ -30,15 +29,6 @@ pub struct CudaDevice {
     is_integrated: bool,
     uuid: UntilSuccess<Uuid>,
     identity: UntilSuccess<Identity>,
-}
-
-/// A GPU's memory at one moment, in bytes.
-#[derive(Debug, Clone, Copy, Serialize)]
-pub struct MemoryInfo {
-    /// What no process has allocated.
-    pub free: u64,
-    /// What CUDA can use, which leaves out the driver's reserve.
-    pub total: u64,
 }
 
 impl CudaDevice {

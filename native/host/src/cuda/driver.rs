@@ -7,8 +7,9 @@ use std::ptr;
 
 use gpufacts_model::cuda::code;
 use gpufacts_model::{CudaVersion, Uuid};
+use serde::Serialize;
 
-use super::{Error, MemoryInfo, sys};
+use super::{Error, sys};
 use crate::dylib;
 use crate::once::UntilSuccess;
 use crate::system::resolved;
@@ -45,6 +46,15 @@ pub struct Driver {
 }
 
 static DRIVER: UntilSuccess<Driver> = UntilSuccess::new();
+
+/// A GPU's memory at one moment, in bytes.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct MemoryInfo {
+    /// What no process has allocated.
+    pub free: u64,
+    /// What CUDA can use, which leaves out the driver's reserve.
+    pub total: u64,
+}
 
 impl Driver {
     /// The libcuda that the system's loader chooses, loaded on a thread of its own.

@@ -102,6 +102,21 @@ impl Tree {
         found
     }
 
+    /// The DLLs on `PATH` with a wanted name, in its order, each file once.
+    fn dlls_on_path(&self, wanted: &dyn Fn(&str) -> bool) -> Vec<Located> {
+        let mut found: Vec<Located> = Vec::new();
+        for folder in self.path_folders() {
+            for name in self.list(&folder, &|name| wanted(&name.to_ascii_lowercase())) {
+                if let Some(file) = self.find_in(&folder, name)
+                    && !found.iter().any(|earlier| earlier.file == file)
+                {
+                    found.push(Located { folder: folder.clone(), file, through: "PATH" });
+                }
+            }
+        }
+        found
+    }
+
     /// The content of `ld.so.cache`, which is empty if the file cannot be read.
     pub fn loader_cache(&self) -> Vec<u8> {
         self.find(CACHE).and_then(|file| self.read_start(&file, LARGEST_CACHE)).unwrap_or_default()

@@ -8,6 +8,7 @@ mod memory;
 mod names;
 mod node;
 pub(crate) mod place;
+mod real_path;
 #[cfg(test)]
 pub(crate) mod testing;
 mod tree;
@@ -17,5 +18,5 @@ pub use load_error::LoadError;
 pub(crate) use loader::Located;
 pub use names::numbers;
 pub(crate) use node::{Access, Node};
+pub(crate) use real_path::resolved;
 pub use tree::Tree;
-pub(crate) use windows::resolved;

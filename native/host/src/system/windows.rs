@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use gpufacts_model::machine::Source;
 
-use super::loader::Located;
 use super::{LoadError, Tree};
 use crate::waiting::step;
 
@@ -51,47 +50,5 @@ impl Tree {
         let listed = env::var_os("PATH").unwrap_or_default();
         let absolute = env::split_paths(&listed).filter(|path| path.is_absolute());
         absolute.filter_map(|path| self.find(path)).collect()
-    }
-
-    /// The DLLs on `PATH` with a wanted name, in its order, each file once.
-    pub(super) fn dlls_on_path(&self, wanted: &dyn Fn(&str) -> bool) -> Vec<Located> {
-        let mut found: Vec<Located> = Vec::new();
-        for folder in self.path_folders() {
-            for name in self.list(&folder, &|name| wanted(&name.to_ascii_lowercase())) {
-                if let Some(file) = self.find_in(&folder, name)
-                    && !found.iter().any(|earlier| earlier.file == file)
-                {
-                    found.push(Located { folder: folder.clone(), file, through: "PATH" });
-                }
-            }
-        }
-        found
-    }
-}
-
-/// The path with its links resolved. Windows' own answer starts with `\\?\`, which few programs take.
-pub(crate) fn resolved(path: &Path) -> std::io::Result<PathBuf> {
-    let whole = path.canonicalize()?;
-    Ok(whole.to_str().and_then(without_verbatim_prefix).map_or(whole, PathBuf::from))
-}
-
-fn without_verbatim_prefix(path: &str) -> Option<String> {
-    let rest = path.strip_prefix(r"\\?\")?;
-    match rest.strip_prefix("UNC") {
-        Some(share) => Some(format!(r"\{share}")),
-        None => rest.get(1..3).is_some_and(|next| next == r":\").then(|| rest.to_owned()),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_drive_or_a_share_can_do_without_the_prefix() {
-        let plain = without_verbatim_prefix;
-        assert_eq!(plain(r"\\?\C:\CUDA\bin").unwrap(), r"C:\CUDA\bin");
-        assert_eq!(plain(r"\\?\UNC\server\cuda").unwrap(), r"\\server\cuda");
-        assert_eq!(plain(r"\\?\Volume{1}\cuda").or(plain("/usr/local/cuda")), None);
     }
 }

@@ -131,3 +131,12 @@ impl<'judge> Gathering<'judge> {
 fn file_name(path: &str) -> &str {
     Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
 }
+
+impl Needs {
+    /// The CUDA major that the libraries were built for, if the names that they need show it.
+    pub(crate) fn cuda_major(&self) -> Option<u32> {
+        let needs = self.libraries.iter().flat_map(|library| &library.needs);
+        let names = needs.map(|need| need.name.as_str());
+        products::cuda_major(names.clone()).or_else(|| dll::cuda_major(names))
+    }
+}

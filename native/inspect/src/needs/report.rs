@@ -39,13 +39,6 @@ impl Needs {
         let loads = !is_foreign && libraries.iter().all(|library| library.loads);
         Self { loads, libraries, passed_over, install, lacks_driver }
     }
-
-    /// The CUDA major that the libraries were built for, if the names that they need show it.
-    pub(crate) fn cuda_major(&self) -> Option<u32> {
-        let needs = self.libraries.iter().flat_map(|library| &library.needs);
-        let names = needs.map(|need| need.name.as_str());
-        super::products::cuda_major(names.clone()).or_else(|| super::dll::cuda_major(names))
-    }
 }
 
 /// A library, and all that the loader would bring in for it.
