@@ -36,11 +36,14 @@ pub struct Meaning {
 
 /// A fault that makes a GPU unfit for work.
 #[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct GpuFault {
     /// The GPU's CUDA ordinal.
     pub ordinal: usize,
     /// The kind of fault, which stays the same while a count in the text grows.
     pub code: doctor::Code,
+    /// The card, as the finding about this fault names it.
+    pub gpu_uuid: Option<String>,
     /// The code, the cause and the remedy, on one line.
     pub text: String,
 }
@@ -51,7 +54,7 @@ pub fn faults(machine: &Machine, ordinals: &[usize]) -> Vec<GpuFault> {
         let ordinal = gpu.ordinal;
         doctor::errors_of(machine, gpu).into_iter().map(move |it| {
             let text = printable(&format!("{}: {} {}", it.code, it.summary, it.remedy));
-            GpuFault { ordinal, code: it.code, text }
+            GpuFault { ordinal, code: it.code, gpu_uuid: it.gpu_uuid, text }
         })
     };
     let gpus = machine.visible().into_iter().filter(|gpu| ordinals.contains(&gpu.ordinal));

@@ -19,12 +19,15 @@ import java.util.Optional;
  *
  * <p>The serialised form is for sending between JVMs on one release of gpufacts, not for storage.
  */
-@SuppressWarnings("serial") // The list is serialisable, though List is not.
+@SuppressWarnings("serial") // The lists are serialisable, though List is not.
 public final class Diagnosis implements Serializable {
   private static final long serialVersionUID = 1;
 
   /** The findings, with the worst first. */
   private final List<Finding> findings;
+
+  /** The UUIDs of the GPUs that can be used. */
+  private final List<String> usableGpus;
 
   /** The whole report. */
   private final String text;
@@ -61,6 +64,7 @@ public final class Diagnosis implements Serializable {
     json = forms.text("json");
     Fields fields = new Fields(forms.nullable("fields"));
     findings = Fields.listOf(fields.nullable("findings"), Finding::of);
+    usableGpus = Fields.listOf(fields.nullable("usableGpus"), String.class::cast);
     kernelModule = fields.parsedOrNull("kernelModule", DriverRelease::parse);
     driverLibrary = fields.parsedOrNull("driverLibrary", DriverRelease::parse);
     driverLevel = fields.parsedOrNull("driverLevel", CudaVersion::fromNative);
@@ -73,7 +77,8 @@ public final class Diagnosis implements Serializable {
   private Diagnosis(String code, String summary, Throwable fault, String remedy) {
     String seen = fault == null ? describeJvm() : fault.toString();
     List<String> evidence = Collections.singletonList(seen);
-    Finding finding = new Finding(code, Finding.Severity.ERROR, summary, evidence, remedy);
+    Finding finding = new Finding(code, Finding.Severity.ERROR, summary, evidence, remedy, null);
+    usableGpus = Collections.emptyList();
     findings = Collections.singletonList(finding);
     json = OwnFaultJson.of(finding);
     text =
@@ -123,6 +128,18 @@ public final class Diagnosis implements Serializable {
    */
   public boolean isUsable() {
     return findings.stream().noneMatch(finding -> finding.severity() == Finding.Severity.ERROR);
+  }
+
+  /**
+   * Tells whether one GPU can be used. One good card keeps the machine usable, so where there are
+   * several, {@link #isUsable()} does not answer for each.
+   *
+   * @param device one of {@link Cuda#getDevices()}
+   * @return false if a finding is an error, if the GPU has a fault that would be an error were it
+   *     the only one, or if this diagnosis did not see it
+   */
+  public boolean isUsable(CudaDevice device) {
+    return usableGpus.contains(device.uuid());
   }
 
   /**
@@ -212,7 +229,8 @@ public final class Diagnosis implements Serializable {
     // The text holds every version and path, so those fields need no comparison of their own.
     return other instanceof Diagnosis
         && text.equals(((Diagnosis) other).text)
-        && findings.equals(((Diagnosis) other).findings);
+        && findings.equals(((Diagnosis) other).findings)
+        && usableGpus.equals(((Diagnosis) other).usableGpus);
   }
 
   @Override

@@ -4,6 +4,7 @@ import ai.gpufacts.internal.Fields;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * One thing that a {@link Diagnosis} found wrong with a CUDA set-up, and its remedy.
@@ -152,12 +153,22 @@ public final class Finding implements Serializable {
   /** What to do. */
   private final String remedy;
 
-  Finding(String code, Severity severity, String summary, List<String> evidence, String remedy) {
+  /** The GPU that the finding is about, or null. */
+  private final String gpuUuid;
+
+  Finding(
+      String code,
+      Severity severity,
+      String summary,
+      List<String> evidence,
+      String remedy,
+      String gpuUuid) {
     this.code = code;
     this.severity = severity;
     this.summary = summary;
     this.evidence = evidence;
     this.remedy = remedy;
+    this.gpuUuid = gpuUuid;
   }
 
   static Finding of(Object struct) {
@@ -167,7 +178,8 @@ public final class Finding implements Serializable {
         Fields.constant(Severity.class, fields.text("severity")),
         fields.text("summary"),
         Fields.listOf(fields.nullable("evidence"), String.class::cast),
-        fields.text("remedy"));
+        fields.text("remedy"),
+        (String) fields.nullable("gpuUuid"));
   }
 
   /**
@@ -215,6 +227,18 @@ public final class Finding implements Serializable {
     return remedy;
   }
 
+  /**
+   * Returns the GPU that the finding is about. A fault of a whole card has the card's UUID, even if
+   * CUDA shows MIG instances in its place. To learn whether a GPU can be used, ask {@link
+   * Diagnosis#isUsable(CudaDevice)}.
+   *
+   * @return a UUID in the form of {@link CudaDevice#uuid()}; empty if the finding is about the
+   *     machine, about several GPUs, or about a card whose UUID the driver does not give
+   */
+  public Optional<String> gpuUuid() {
+    return Optional.ofNullable(gpuUuid);
+  }
+
   @Override
   public boolean equals(Object other) {
     if (!(other instanceof Finding)) {
@@ -225,7 +249,8 @@ public final class Finding implements Serializable {
         && severity == that.severity
         && summary.equals(that.summary)
         && evidence.equals(that.evidence)
-        && remedy.equals(that.remedy);
+        && remedy.equals(that.remedy)
+        && Objects.equals(gpuUuid, that.gpuUuid);
   }
 
   @Override

@@ -72,7 +72,7 @@ class ControlCharactersTest {
   @Test
   void aFindingIsEscaped() {
     Finding finding =
-        new Finding("CODE", Finding.Severity.ERROR, RAW, Collections.emptyList(), RAW);
+        new Finding("CODE", Finding.Severity.ERROR, RAW, Collections.emptyList(), RAW, null);
     assertThat(finding).hasToString("CODE: " + SHOWN + " " + SHOWN);
   }
 

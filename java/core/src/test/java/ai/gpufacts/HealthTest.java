@@ -60,4 +60,19 @@ class HealthTest {
     List<JsonObject> alarms = alarms(doctor(machine.env("CUDA_VISIBLE_DEVICES", 0)).succeeded());
     assertThat(alarms.toString()).contains(Finding.GPU_LOST, "warning");
   }
+
+  @Test
+  void theGoodCardOfTwoIsUsable() throws Exception {
+    Machine.simulated("gpu 9.0", "figure uncorrected 2", "gpu 9.0")
+        .withPlainEnvironment()
+        .run(
+            () -> {
+              Diagnosis diagnosis = Cuda.diagnose();
+              assertThat(diagnosis.isUsable()).isTrue();
+              assertThat(diagnosis.findings().get(0).gpuUuid()).contains(CudaDevice.of(0).uuid());
+              assertThat(Cuda.getDevices())
+                  .filteredOn(diagnosis::isUsable)
+                  .containsExactly(CudaDevice.of(1));
+            });
+  }
 }

@@ -11,6 +11,9 @@ public final class GpuFault {
   /** The finding's code. */
   public final String code;
 
+  /** The card, as the finding names it, or null if its UUID is not known. */
+  public final String gpuUuid;
+
   /** The finding's code, cause and remedy, on one line. */
   public final String text;
 
@@ -18,6 +21,7 @@ public final class GpuFault {
     Fields fields = new Fields(struct);
     code = fields.text("code");
     key = fields.integer("ordinal") + " " + code;
+    gpuUuid = (String) fields.nullable("gpuUuid");
     text = fields.text("text");
   }
 

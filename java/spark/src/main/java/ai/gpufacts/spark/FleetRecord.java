@@ -76,6 +76,7 @@ final class FleetRecord {
     // The limit holds only for routine warnings at the start, and not for late news or an error.
     boolean isSerious =
         isUpdate
+            || warnings.stream().anyMatch(Warning::isFault)
             || executor.findings().stream().anyMatch(it -> it.severity() == Finding.Severity.ERROR);
     for (Warning warning : warnings) {
       if ((isSerious || warned.size() < MOST_WARNINGS) && warned.add(warning.text)) {

@@ -7,6 +7,7 @@ import ai.gpufacts.spark.internal.record.FleetEvent;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -38,18 +39,18 @@ final class Journal implements FleetObserver {
 
   @Override
   public synchronized void arrived(ExecutorFacts executor, List<Warning> warnings, String report) {
-    EventWriter.Draft event = describe("arrived", executor, report);
+    EventWriter.Draft event = describe("arrived", executor, warnings, report);
     ArrayNode numbers = event.body.putArray("warnings");
     // A card's fault is also a warning, for the driver's log. The tab should show it only once.
     warnings.stream()
-        .filter(warning -> !warning.repeatsOneOf(executor.findings()))
+        .filter(warning -> executor.findings().stream().noneMatch(warning::repeats))
         .forEach(warning -> numbers.add(event.share(warning.text)));
     event.post();
   }
 
   @Override
   public synchronized void refused(ExecutorFacts executor, String reason, String report) {
-    EventWriter.Draft event = describe("refused", executor, report);
+    EventWriter.Draft event = describe("refused", executor, Collections.emptyList(), report);
     event.body.put("reason", event.share(reason));
     event.post();
   }
@@ -88,7 +89,8 @@ final class Journal implements FleetObserver {
     writer.left(executor, String.valueOf(reason));
   }
 
-  private EventWriter.Draft describe(String kind, ExecutorFacts executor, String report) {
+  private EventWriter.Draft describe(
+      String kind, ExecutorFacts executor, List<Warning> warnings, String report) {
     EventWriter.Draft event = writer.about(executor.id(), kind);
     ObjectNode body = event.body.put("host", executor.host());
     body.put("givenGpus", executor.wasGivenGpus());
@@ -98,10 +100,13 @@ final class Journal implements FleetObserver {
     executor.runtime().ifPresent(version -> body.put("runtime", version.toString()));
     ArrayNode findings = body.putArray("findings");
     for (Finding finding : executor.findings()) {
+      // A fault of the executor's own card is an error for it, though its machine has good ones.
+      boolean isOwnFault = warnings.stream().anyMatch(warning -> warning.repeats(finding));
+      Finding.Severity severity = isOwnFault ? Finding.Severity.ERROR : finding.severity();
       findings
           .addObject()
           .put("code", finding.code())
-          .put("severity", finding.severity().name().toLowerCase(Locale.ROOT))
+          .put("severity", severity.name().toLowerCase(Locale.ROOT))
           .put("summary", event.share(finding.summary()))
           .put("evidence", event.share(String.join("\n", finding.evidence())))
           .put("remedy", event.share(finding.remedy()));

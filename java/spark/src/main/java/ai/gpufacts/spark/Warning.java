@@ -3,7 +3,7 @@ package ai.gpufacts.spark;
 import ai.gpufacts.Finding;
 import ai.gpufacts.internal.GpuFault;
 import java.io.Serializable;
-import java.util.List;
+import java.util.Objects;
 
 /** Something that an executor's operator should know. */
 final class Warning implements Serializable {
@@ -14,19 +14,29 @@ final class Warning implements Serializable {
   /** The code of the finding that says the same, or null unless this is about a card's fault. */
   private final String faultCode;
 
+  /** The card that has the fault, or null if its UUID is not known. */
+  private final String gpuUuid;
+
   Warning(String text) {
     this.text = text;
     faultCode = null;
+    gpuUuid = null;
   }
 
   Warning(GpuFault fault) {
     text = fault.text;
     faultCode = fault.code;
+    gpuUuid = fault.gpuUuid;
   }
 
-  /** Whether this is about a fault that is among the findings. Every such fault is an error. */
-  boolean repeatsOneOf(List<Finding> findings) {
-    return findings.stream()
-        .anyMatch(it -> it.severity() == Finding.Severity.ERROR && it.code().equals(faultCode));
+  /** Whether this is about a fault that makes one of the executor's own GPUs unfit for work. */
+  boolean isFault() {
+    return faultCode != null;
+  }
+
+  /** Whether this is about the same fault of the same card as the finding. */
+  boolean repeats(Finding finding) {
+    return finding.code().equals(faultCode)
+        && Objects.equals(finding.gpuUuid().orElse(null), gpuUuid);
   }
 }

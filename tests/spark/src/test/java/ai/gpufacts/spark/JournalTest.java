@@ -29,7 +29,7 @@ class JournalTest {
 
   @Test
   void aFaultIsLeftOutOfTheWarningsByItsKindAndNotByItsWords() throws Exception {
-    Machine.simulated("gpu 9.0", "figure rows-failed 1")
+    Machine.simulated("gpu 9.0", "figure rows-failed 1", "gpu 9.0")
         .run(
             () -> {
               Survey survey = Survey.of(new String[0]);
@@ -47,6 +47,10 @@ class JournalTest {
                   .filteredOn(note -> note.code.isEmpty())
                   .extracting(Note::summary)
                   .containsExactly(lookalike);
+              assertThat(fleet.executors().get(0).notes())
+                  .filteredOn(note -> note.code.equals(fault.code))
+                  .extracting(note -> note.level)
+                  .containsExactly(Note.Level.ERROR);
             });
   }
 }

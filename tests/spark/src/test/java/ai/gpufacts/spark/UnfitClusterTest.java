@@ -69,11 +69,11 @@ class UnfitClusterTest {
                               "GPU-51a70100",
                               "CUDA_VISIBLE_DEVICES is unset");
                     }
-                    // The second card's fault is an error, but it is not why there is no GPU.
+                    // The second card has a fault, but that is not why there is no GPU.
                     Fleet fleet = Fleet.current();
                     assertThat(fleet.executors().get(0).findings().get(0))
                         .extracting(Finding::code, Finding::severity)
-                        .containsExactly(Finding.GPU_MEMORY_FAULT, Finding.Severity.ERROR);
+                        .containsExactly(Finding.GPU_MEMORY_FAULT, Finding.Severity.WARNING);
                     assertThat(fleet.toString()).contains("1 with no usable GPU (see its warning)");
                   }
                 });
