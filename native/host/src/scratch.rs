@@ -3,6 +3,9 @@
 //! A scratch folder is known by its name. A process that needs one for more than a moment holds a
 //! lock on it, which the kernel releases however the process ends. Unlike a process id, a lock also
 //! means something to another container that shares the folder.
+//!
+//! On a network's file system, a folder's lock is known only to the kernel that took it. There the
+//! holder also writes down which kernel that is, and no other kernel's sweep touches the folder.
 #![allow(unsafe_code)]
 
 use std::fs::{self, File};
@@ -17,6 +20,9 @@ pub const PREFIX: &str = "gpufacts-scratch-";
 /// library from there.
 const MINIMUM_AGE: Duration = Duration::from_secs(10 * 60);
 
+/// The file, in a held folder on a network's file system, that names the holder's kernel.
+const HOLDER: &str = "held-on";
+
 /// Keeps a folder from being swept until this value is dropped or the process ends.
 #[must_use]
 pub struct Hold {
@@ -26,7 +32,11 @@ pub struct Hold {
 /// Marks a folder as in use. A failure to lock is ignored: where the file system has no locks, a
 /// sweep cannot take one either, and so leaves the folder.
 pub fn hold(folder: &Path) -> Hold {
-    Hold { _lock: lock_own(folder).ok() }
+    let lock = lock_own(folder).ok();
+    if lock.as_ref().is_some_and(|opened| !is_local(opened)) {
+        _ = fs::write(folder.join(HOLDER), this_kernel().unwrap_or_default());
+    }
+    Hold { _lock: lock }
 }
 
 /// Removes this user's abandoned scratch folders directly in `place`, on a thread of its own,
@@ -49,13 +59,58 @@ fn sweep(place: &Path) {
 fn remove_if_abandoned(folder: &Path) -> io::Result<()> {
     // The age comes first, so that a sweep never takes the lock that a new owner is about to ask for.
     if fs::symlink_metadata(folder)?.modified()?.elapsed().is_ok_and(|age| age >= MINIMUM_AGE) {
+        let lock = lock_own(folder)?;
+        if !would_see_holder(folder, &lock)? {
+            return Ok(());
+        }
         // On Windows the lock would block the removal too, so it is dropped first. A loaded library
         // cannot be deleted there anyway.
-        let _lock = Some(lock_own(folder)?).filter(|_| cfg!(unix));
+        let _lock = Some(lock).filter(|_| cfg!(unix));
         // This removes a link itself, and never what the link leads to.
         fs::remove_dir_all(folder)?;
     }
     Ok(())
+}
+
+/// Whether getting the folder's lock shows that nobody holds it.
+fn would_see_holder(folder: &Path, opened: &File) -> io::Result<bool> {
+    match fs::read(folder.join(HOLDER)) {
+        // The file is heeded on a local disk too, since this host may be the one that exports it.
+        Ok(holder) => Ok(holder == this_kernel()?),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(is_local(opened)),
+        Err(error) => Err(error),
+    }
+}
+
+/// An id that all the containers of a host share until it boots again.
+fn this_kernel() -> io::Result<Vec<u8>> {
+    fs::read("/proc/sys/kernel/random/boot_id")
+}
+
+/// Whether the folder is on a file system that is known to be this host's own.
+#[cfg(unix)]
+fn is_local(folder: &File) -> bool {
+    use std::os::fd::AsRawFd;
+
+    // SAFETY: all zeros are a valid value of this struct of numbers.
+    let mut system: libc::statfs = unsafe { std::mem::zeroed() };
+    // SAFETY: the descriptor is open, and the pointer is to a local.
+    let is_known = unsafe { libc::fstatfs(folder.as_raw_fd(), &mut system) } == 0;
+    // These are ext2 to ext4, XFS, Btrfs, ZFS, F2FS, tmpfs and overlayfs.
+    #[cfg(any(target_os = "linux", target_os = "android"))]
+    let is_own = matches!(
+        system.f_type as u32,
+        0xef53 | 0x5846_5342 | 0x9123_683e | 0x2fc1_2fc1 | 0xf2f5_2010 | 0x0102_1994 | 0x794c_7630
+    );
+    #[cfg(not(any(target_os = "linux", target_os = "android")))]
+    let is_own = system.f_flags & libc::MNT_LOCAL.cast_unsigned() != 0;
+    is_known && is_own
+}
+
+/// On Windows the server of a share enforces the lock, so a share is as good as a disk.
+#[cfg(windows)]
+fn is_local(_: &File) -> bool {
+    true
 }
 
 /// Opens and locks a folder. Fails for a link, for anything but a folder of this user's, and for a
@@ -127,6 +182,16 @@ mod tests {
         sweep(place.path());
         assert!(!abandoned.exists());
         assert!([held, young, checkout].iter().all(|kept| kept.join("lib/file").exists()));
+    }
+
+    #[test]
+    fn a_folder_that_another_host_holds_is_left() {
+        let place = tempfile::tempdir().unwrap();
+        let exported = folder(place.path(), "gpufacts-scratch-1");
+        fs::write(exported.join(HOLDER), "the id of another kernel").unwrap();
+        let exported = aged(exported);
+        sweep(place.path());
+        assert!(exported.join("lib/file").exists());
     }
 
     #[test]
