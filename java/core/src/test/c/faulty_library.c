@@ -18,6 +18,7 @@ static void *fail(void) {
     signal(SIGSEGV, SIG_DFL);
     raise(SIGSEGV);
   }
+  if (!strcmp(getenv("FAULT"), "kill")) raise(SIGKILL);
   if (!strcmp(getenv("FAULT"), "exit")) _exit(7);
   while (strcmp(getenv("FAULT"), "slow")) pause();
   sleep(2);

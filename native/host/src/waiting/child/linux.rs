@@ -5,12 +5,12 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::PathBuf;
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
-use super::ARGUMENT;
+use super::{ARGUMENT, group};
 
 /// How to start a process that calls `serve_parent`.
 pub enum Program {
@@ -27,6 +27,9 @@ pub enum Program {
 }
 
 pub(super) fn command(program: &Program) -> io::Result<Command> {
+    if !Path::new("/proc/self").exists() {
+        return Err(io::Error::other("/proc is not mounted"));
+    }
     let (program, argument, input) = match program {
         Program::ThisExecutable => ("/proc/self/exe".into(), ARGUMENT, Stdio::null()),
         // Standard input is the one way to hand over a descriptor without code between fork and exec.
@@ -35,7 +38,7 @@ pub(super) fn command(program: &Program) -> io::Result<Command> {
         }
     };
     let mut command = Command::new(program);
-    command.arg(argument).stdin(input).process_group(0);
+    command.arg(argument).stdin(input);
     Ok(command)
 }
 
@@ -47,7 +50,7 @@ pub(super) fn start(mut command: Command, request: &[u8]) -> io::Result<(Child, 
     // The request is sent before the child exists, so that the write can never meet a closed
     // socket.
     ours.write_all(request)?;
-    Ok((command.stdout(OwnedFd::from(theirs)).spawn()?, Channel(ours)))
+    Ok((group::start(command.stdout(OwnedFd::from(theirs)))?, Channel(ours)))
 }
 
 impl Channel {
@@ -58,16 +61,6 @@ impl Channel {
             _ => error,
         })
     }
-}
-
-/// Kills the child and whatever it started, and waits for it. If the kernel cannot end the child,
-/// this blocks the probe's thread, which keeps a second child from being started for the same job.
-pub(super) fn end(mut child: Child) -> Option<ExitStatus> {
-    if let Ok(group) = libc::pid_t::try_from(child.id()) {
-        // SAFETY: the child has not been waited for, so its id still names its own group.
-        unsafe { libc::killpg(group, libc::SIGKILL) };
-    }
-    child.wait().ok()
 }
 
 pub(super) fn signal(status: ExitStatus) -> Option<i32> {

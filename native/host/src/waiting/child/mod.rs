@@ -3,6 +3,7 @@
 //! The parent sends one `Job` to the child, which sends back a line for each step that it begins,
 //! and then its answer. How the two are connected is all that differs between systems.
 
+pub(crate) mod group;
 #[cfg(any(target_os = "linux", windows))]
 mod inside;
 #[cfg(any(target_os = "linux", windows))]
@@ -13,7 +14,6 @@ mod outside;
 mod system;
 
 use std::ffi::OsString;
-use std::process::Command;
 
 use gpufacts_model::machine::NoAnswer;
 #[cfg(any(target_os = "linux", windows))]
@@ -43,17 +43,6 @@ pub(crate) enum Job {
 enum Message {
     Began(gpufacts_model::machine::Step),
     Answer(serde_json::Value),
-}
-
-/// Keeps Windows from opening a console window, as it would for the child of a program that has
-/// none, such as `javaw.exe`.
-pub(crate) fn without_window(command: &mut Command) -> &mut Command {
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(
-        command,
-        windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
-    );
-    command
 }
 
 /// Has a child do the job. The child is gone by the time that this returns.

@@ -9,7 +9,7 @@ use gpufacts_model::machine::{Crash, NoAnswer, Step};
 use serde_json::Value;
 
 use super::system::{self, Channel, Program};
-use super::{Job, Message};
+use super::{Job, Message, group};
 use crate::waiting::deadline::Deadline;
 use crate::waiting::{lock, step};
 
@@ -42,13 +42,18 @@ pub(super) fn ask(job: &Job, deadline: Deadline) -> Result<Value, NoAnswer> {
     let (child, mut channel) = start(job).map_err(|error| not_started(error.to_string()))?;
     let mut last = None;
     let answer = follow(&mut channel, deadline, &mut last);
-    let status = system::end(child);
+    let status = group::end(child);
     match (answer, last) {
         (Ok(answer), _) => Ok(answer),
         (Err(error), last) if error.kind() == ErrorKind::TimedOut => {
             Err(NoAnswer::TimedOut(deadline.missed(last.unwrap_or(Step::Start))))
         }
         (Err(error), None) => Err(not_started(status.map_or(error.to_string(), |s| s.to_string()))),
+        // Only the status tells a crash from a kill, and a crash would be held against the driver.
+        (Err(_), Some(during)) if status.is_none() => Err(NoAnswer::Broke(format!(
+            "the child process was killed or crashed during {during}, and its exit status was \
+             lost, as it is in a process that ignores SIGCHLD"
+        ))),
         (Err(_), Some(during)) if status.is_some_and(system::was_killed) => {
             Err(NoAnswer::Broke(format!("the child process was killed during {during}")))
         }

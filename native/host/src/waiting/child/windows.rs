@@ -8,7 +8,7 @@ use std::io::{self, ErrorKind, PipeWriter, Read, Write};
 use std::os::windows::io::AsHandle;
 use std::os::windows::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 use std::{env, thread};
@@ -19,7 +19,7 @@ use windows_sys::Win32::System::Diagnostics::Debug::{
 };
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
 
-use super::{ARGUMENT, without_window};
+use super::{ARGUMENT, group};
 
 /// The stack of the child's worker. It is as large as a main thread's on Linux, since some OpenCL
 /// drivers hold a whole compiler.
@@ -56,8 +56,6 @@ pub(super) fn command(program: &Program) -> io::Result<Command> {
             command.raw_arg(argument).current_dir(folder);
         }
     }
-    // A JVM without a console has no standard error to pass on.
-    without_window(&mut command).stderr(Stdio::null());
     Ok(command)
 }
 
@@ -79,7 +77,7 @@ pub(super) fn start(mut command: Command, request: &[u8]) -> io::Result<(Child, 
             && sender.send(buffer[..count].to_vec()).is_ok()
         {}
     })?;
-    let child = command.stdin(input).stdout(output).spawn()?;
+    let child = group::start(command.stdin(input).stdout(output))?;
     // This closes the parent's copies of the child's ends, so that the child's death ends any wait.
     drop(command);
     // If the child has already died, its exit status will tell of that.
@@ -98,12 +96,6 @@ impl Channel {
         }
         self.unread.read(buffer)
     }
-}
-
-/// Kills the child. One that is already ending keeps its own exit status.
-pub(super) fn end(mut child: Child) -> Option<ExitStatus> {
-    _ = child.kill();
-    child.wait().ok()
 }
 
 /// Windows has no signals. A crash leaves its exception's code as the exit status.
