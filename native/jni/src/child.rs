@@ -7,6 +7,7 @@
 use std::fs::File;
 
 use gpufacts::process::{Program, file_of, set_program};
+use jni::errors::{Error, JniError};
 
 /// The entry point. The loader jumps here and pushes no return address, so this aligns the stack
 /// before it calls Rust.
@@ -38,15 +39,24 @@ extern "C" fn serve() -> ! {
 }
 
 /// Opens this library's file now, because Java deletes it as soon as it is loaded.
-pub(crate) fn keep_own_file() {
-    let program = || {
-        // SAFETY: this only asks for a number, which is the address at which the loader is mapped.
-        let base = unsafe { libc::getauxval(libc::AT_BASE) };
-        // The address is 0 if the loader was itself started as the program.
-        let loader = if base == 0 { "/proc/self/exe".into() } else { file_of(base as *const _)? };
-        Some(Program::Library { loader, file: File::open(file_of(serve as *const _)?).ok()? })
-    };
-    set_program(program());
+///
+/// Fails only for a lack of file descriptors. Java then loads the library again later, which is
+/// better than one that can never start a child.
+pub(crate) fn keep_own_file() -> Result<(), Error> {
+    // SAFETY: this only asks for a number, which is the address at which the loader is mapped.
+    let base = unsafe { libc::getauxval(libc::AT_BASE) };
+    // The address is 0 if the loader was itself started as the program.
+    let loader = if base == 0 { Some("/proc/self/exe".into()) } else { file_of(base as *const _) };
+    match (loader, file_of(serve as *const _).map(File::open)) {
+        (Some(loader), Some(Ok(file))) => set_program(Some(Program::Library { loader, file })),
+        (_, Some(Err(error)))
+            if matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE)) =>
+        {
+            return Err(Error::JniCall(JniError::Unknown));
+        }
+        _ => {}
+    }
+    Ok(())
 }
 
 /// Called by the JVM once this library's class loader has been collected.

@@ -35,7 +35,9 @@ pub unsafe extern "system" fn JNI_OnLoad(vm: *mut jni::sys::JavaVM, _: *mut c_vo
 }
 
 fn link_loader(env: &mut Env) -> Result<(), Error> {
-    #[cfg(any(target_os = "linux", windows))]
+    #[cfg(target_os = "linux")]
+    crate::child::keep_own_file()?;
+    #[cfg(windows)]
     crate::child::keep_own_file();
     package::learn(env)?;
     let loader = package::find_class(env, package::LOADER)?;

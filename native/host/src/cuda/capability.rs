@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use gpufacts_model::ComputeCapability;
+use gpufacts_model::machine::NoAnswer;
 
 use super::shortcut::{self, Doubt};
 use super::{Driver, Error, Gpus};
@@ -54,7 +55,8 @@ pub fn has_capability(deadline: Deadline) -> bool {
         return false;
     }
     let failure = shared_capability(deadline).err();
-    let is_costly = |error: &&Error| !matches!(error, Error::NoDriver(_));
+    let is_costly =
+        |error: &&Error| !matches!(error, Error::NoDriver(_) | Error::NoAnswer(NoAnswer::Broke(_)));
     *lock(&FAILED_AT) = failure.as_ref().filter(is_costly).map(|_| Instant::now());
     failure.is_none()
 }

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::{Error, sys};
 use crate::dylib;
 use crate::once::UntilSuccess;
-use crate::system::resolved;
+use crate::system::{descriptors, resolved};
 use crate::waiting::{Deadline, Probe, step};
 
 /// Calls a driver function and checks its result. Needs an `unsafe` block around it.
@@ -72,7 +72,9 @@ impl Driver {
     /// calls return the same driver.
     pub(crate) fn load() -> Result<&'static Self, Error> {
         DRIVER.get_or_try(|| {
-            let library = dylib::open_driver(sys::LIBRARY)?;
+            let library = descriptors::unless_short(|| {
+                dylib::open_driver(sys::LIBRARY).map_err(Error::from)
+            })?;
             // SAFETY: this is libcuda, and it stays loaded.
             let functions = unsafe { sys::Functions::find(library) };
             let name =
@@ -110,7 +112,13 @@ impl Driver {
     /// Initialises the driver and lists the visible GPUs by ordinal. The list is never empty.
     pub(super) fn initialise(&self) -> Result<Vec<Handle>, Error> {
         // SAFETY: the flags must be 0, and are.
-        unsafe { call!(self, cuInit(0)) }?;
+        let start = || unsafe { call!(self, cuInit(0)) };
+        // A driver that has started already opens nothing more.
+        if self.is_untouched() {
+            descriptors::unless_short(start)?;
+        } else {
+            start()?;
+        }
         let mut count = 0;
         // SAFETY: the pointer is to a local.
         unsafe { call!(self, cuDeviceGetCount(&mut count)) }?;
@@ -182,7 +190,7 @@ impl Driver {
     }
 
     #[inline(always)]
-    fn has_context(&self) -> Result<bool, Error> {
+    pub(super) fn has_context(&self) -> Result<bool, Error> {
         let mut context = ptr::null_mut();
         // SAFETY: the pointer is to a local.
         unsafe { call!(unwatched, self, cuCtxGetCurrent(&mut context)) }?;

@@ -11,6 +11,7 @@ use super::sys;
 use crate::dylib;
 use crate::once::UntilSuccess;
 use crate::system::Tree;
+use crate::system::descriptors;
 use crate::waiting::{Deadline, Lane};
 
 /// Calls an NVML function and checks its result. Needs an `unsafe` block around it.
@@ -63,14 +64,15 @@ impl Nvml {
     /// later calls return the same value.
     pub(crate) fn load() -> Result<&'static Self, Error> {
         static LIBRARY: UntilSuccess<&libloading::Library> = UntilSuccess::new();
-        NVML.get_or_try(|| {
+        let start = || {
             let library = LIBRARY.get_or_try(|| dylib::open_driver(sys::LIBRARY))?;
             // SAFETY: this is NVML, and it stays loaded.
             let nvml = Self { functions: unsafe { sys::Functions::find(library) } };
             // SAFETY: no arguments.
             unsafe { call!(nvml, nvmlInit_v2()) }?;
             Ok(nvml)
-        })
+        };
+        NVML.get_or_try(|| descriptors::unless_short(start))
     }
 
     /// The release of the running kernel driver, as `nvidia-smi` shows it.

@@ -70,6 +70,7 @@ pub(super) fn management() -> Part<Management> {
 impl<T> From<nvml::Error> for Part<T> {
     fn from(error: nvml::Error) -> Self {
         match &error {
+            nvml::Error::NoAnswer(fault) => fault.clone().into(),
             nvml::Error::Load(LoadError::Absent(_)) => {
                 Self::Absent(Failure::new(FailureName::NoNvml, None, error))
             }

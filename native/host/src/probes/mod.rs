@@ -32,7 +32,7 @@ use gpufacts_model::machine::{
 pub use unloaded::ModuleReader;
 pub use wanted::Wanted;
 
-use crate::system::Tree;
+use crate::system::{Tree, descriptors};
 use crate::toolkit;
 use crate::waiting::{Deadline, Lane, Limits, Probe, Run};
 
@@ -149,12 +149,18 @@ fn picture(tree: &Tree, wanted: Wanted, limits: Limits, reader: ModuleReader) ->
 
 /// Starts a probe with its own clone of the tree, so that each part collects its own notes.
 fn start<T: Clone + Send + 'static>(
-    probe: &'static Probe<T>,
+    probe: &'static Probe<Part<T>>,
     tree: &Tree,
-    read: impl FnOnce(&Tree) -> T + Send + 'static,
-) -> Run<T> {
+    read: impl FnOnce(&Tree) -> Part<T> + Send + 'static,
+) -> Run<Part<T>> {
     let (is_apart, tree) = (tree.source() == Source::Files, tree.clone());
-    let work = move || read(&tree);
+    // What was read during a shortage lacks the files that could not be opened.
+    let checked = move || {
+        descriptors::require_spare()?;
+        let part = read(&tree);
+        descriptors::require_spare().map(|()| part)
+    };
+    let work = || checked().unwrap_or_else(Part::from);
     if is_apart { probe.start_apart(work) } else { probe.start(work) }
 }
 

@@ -1,6 +1,7 @@
 //! Reads a machine's files through [`Tree`], which copes with broken links, pipes and huge files.
 //! The files are this machine's, or those under another root such as an unpacked container image.
 
+pub(crate) mod descriptors;
 pub(crate) mod library_cache;
 mod load_error;
 mod loader;

@@ -32,7 +32,8 @@ pub(super) fn cuda_timed_out(machine: &Machine, stall: &Stall) -> Finding {
 }
 
 pub(super) fn internal_error(fault: Failure) -> Finding {
-    let remedy = "Report this text to the gpufacts project.";
+    let remedy = "If the process was short of threads or file descriptors, ask again once it has \
+        some. Otherwise report this text to the gpufacts project.";
     Finding::error(Code::InternalError, "The diagnosis could not be finished.", remedy)
         .seen([fault.message])
 }

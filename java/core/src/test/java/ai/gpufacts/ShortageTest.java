@@ -6,14 +6,18 @@ import ai.gpufacts.support.Descriptors;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Places;
+import ai.gpufacts.support.StandIn;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 
 /** A shortage is named while it lasts, and leaves no trace once it has passed. */
 class ShortageTest {
+  private static final String SHORTAGE = "no file descriptors to spare";
+
   private static String failureOf(Runnable question) {
     try {
       question.run();
@@ -33,7 +37,7 @@ class ShortageTest {
                   for (int free = 0; free < 3; free++) {
                     assertThat(Descriptors.<Boolean>whileOnly(free, Cuda::isAvailable)).isFalse();
                     assertThat(Descriptors.<Diagnosis>whileOnly(free, Cuda::diagnose).toString())
-                        .contains("no file descriptors to spare")
+                        .contains(SHORTAGE)
                         .doesNotContain("folder");
                   }
                   assertThat(Cuda.isAvailable()).isTrue();
@@ -55,6 +59,32 @@ class ShortageTest {
                   Logger.getLogger("app").info("the application logs");
                 });
     assertThat(jvm.err).contains("the application logs");
+  }
+
+  @Test
+  void noDescriptorOnceTheLibraryHasLoaded() throws Exception {
+    StandIn driver = new StandIn("gpu 9.0");
+    Descriptors.few(driver.machine().withPlainEnvironment())
+        .run(
+            () -> {
+              Cuda.getToolkits();
+              for (Runnable question :
+                  Arrays.<Runnable>asList(
+                      Cuda::getDriverVersion, Cuda::getComputeCapabilityMajor, Cuda::getToolkits)) {
+                assertThat(Descriptors.whileOnly(0, () -> failureOf(question))).contains(SHORTAGE);
+              }
+              Diagnosis diagnosis = Descriptors.whileOnly(0, Cuda::diagnose);
+              assertThat(diagnosis.findings())
+                  .extracting(Finding::code)
+                  .containsOnly(Finding.INTERNAL_ERROR);
+              assertThat(diagnosis.toString()).contains(SHORTAGE);
+
+              assertThat(Cuda.getDriverVersion()).isEqualTo(13000);
+              assertThat(Descriptors.whileOnly(0, Cuda::findComputeCapability)).isEmpty();
+              assertThat(Cuda.findComputeCapability()).isPresent();
+              assertThat(Cuda.diagnose().isUsable()).isTrue();
+            });
+    assertThat(driver.calls()).containsOnlyOnce("cuInit");
   }
 
   @Test
