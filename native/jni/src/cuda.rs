@@ -40,6 +40,8 @@ pub(crate) const METHODS: &[NativeMethod] = &[
     jni::native_method! { abi_check = UnsafeNever, static raw fn get_current_capability() -> jint },
     native! { static fn get_shared_capability() -> jint },
     native! { static fn has_capability() -> jboolean },
+    native! { static fn has_started() -> jboolean },
+    native! { static fn has_context_on(ordinal: jint) -> jboolean },
     native! { static fn is_available(deadline_nanos: jlong) -> jboolean },
     native! { static fn get_driver_release() -> JString },
     native! { static fn get_device_count() -> jint },
@@ -94,6 +96,14 @@ fn get_shared_capability(_: &mut Env, _: JClass) -> Result<jint, Failure> {
 
 fn has_capability(_: &mut Env, _: JClass) -> Result<jboolean, Failure> {
     Ok(cuda::has_capability(Deadline::usual()))
+}
+
+fn has_started(_: &mut Env, _: JClass) -> Result<jboolean, Failure> {
+    Ok(Gpus::has_started())
+}
+
+fn has_context_on(_: &mut Env, _: JClass, ordinal: jint) -> Result<jboolean, Failure> {
+    ask(|by| device(ordinal, by)?.has_threads_context())
 }
 
 fn is_available(_: &mut Env, _: JClass, deadline_nanos: jlong) -> Result<jboolean, Failure> {

@@ -138,9 +138,14 @@ impl CudaDevice {
         LANE.ask(LANE.shorten(deadline), ask).unwrap_or(false)
     }
 
+    /// Whether the calling thread has a context on this GPU.
+    pub fn has_threads_context(&self) -> Result<bool, Error> {
+        Ok(self.driver.context_device()? == Some(self.handle))
+    }
+
     /// The memory that the calling thread's context sees, if it has one on this GPU.
     pub(crate) fn memory_of_context(&self) -> Result<Option<MemoryInfo>, Error> {
-        if self.driver.context_device()? != Some(self.handle) {
+        if !self.has_threads_context()? {
             return Ok(None);
         }
         self.driver.context_memory()

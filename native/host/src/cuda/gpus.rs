@@ -1,5 +1,8 @@
 //! The GPUs that an initialised driver shows, and which of them is current.
 
+use std::sync::LazyLock;
+use std::time::Duration;
+
 use gpufacts_model::ComputeCapability;
 
 use super::{CudaDevice, Driver, Error, assignment};
@@ -35,6 +38,19 @@ impl Gpus {
     #[inline]
     pub fn known() -> Option<&'static Self> {
         GPUS.get()
+    }
+
+    /// Whether [`Self::get`] need not wait for the driver to start: it has succeeded before, or the
+    /// calling thread has a context. All calls of this together wait a tenth of a second at most.
+    pub fn has_started() -> bool {
+        static LOADED_BY: LazyLock<Deadline> =
+            LazyLock::new(|| Deadline::after(Duration::from_millis(100)));
+        if Self::known().is_some() {
+            return true;
+        }
+        let driver =
+            if LOADED_BY.left().is_zero() { Driver::known() } else { Driver::get(*LOADED_BY).ok() };
+        driver.is_some_and(|driver| driver.has_context().unwrap_or(false))
     }
 
     /// Every visible GPU, by ordinal. Never empty.

@@ -1,6 +1,7 @@
 package ai.gpufacts;
 
 import ai.gpufacts.internal.Fields;
+import ai.gpufacts.internal.HandOff;
 import ai.gpufacts.internal.NeedsNatives;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -64,8 +65,9 @@ public final class BuildChoice {
       throws IOException {
     String[] paths = FileReading.names(builds);
     Cuda.link(NeedsNatives.class);
-    Object reading =
-        NeedsNatives.pick(paths, FileReading.names(loadedFirst), ignored.toArray(new String[0]));
+    String[] first = FileReading.names(loadedFirst);
+    String[] skipped = ignored.toArray(new String[0]);
+    Object reading = HandOff.call(() -> NeedsNatives.pick(paths, first, skipped));
     return new BuildChoice(new Fields(FileReading.answer(reading)));
   }
 

@@ -47,9 +47,6 @@ import java.util.Optional;
  * the current device throws {@code IllegalStateException}, {@link #findComputeCapability} included.
  */
 public final class Cuda {
-  /** Tells a native method that the caller gave no deadline, so the default applies. */
-  private static final long USUAL_DEADLINE = -1;
-
   // The next three fields are read without a lock. Each caches an answer that cannot change, so a
   // thread that misses another's write merely asks again. They are not volatile, so that the JIT
   // compiler can move the read out of a loop.
@@ -129,7 +126,7 @@ public final class Cuda {
     }
     try {
       link();
-      if (!mixed && !CudaNatives.hasCapability()) {
+      if (!mixed && !hasCapability()) {
         return Optional.empty();
       }
       found = Optional.of(getComputeCapability());
@@ -150,7 +147,7 @@ public final class Cuda {
    *     one GPU
    */
   public static boolean isAvailable() {
-    return isAvailable(USUAL_DEADLINE);
+    return isAvailable(Deadlines.USUAL);
   }
 
   /**
@@ -163,13 +160,15 @@ public final class Cuda {
    * @see #isAvailable()
    */
   public static boolean isAvailable(Duration deadline) {
-    return isAvailable(nanos(deadline));
+    return isAvailable(Deadlines.nanos(deadline));
   }
 
   private static boolean isAvailable(long deadlineNanos) {
     try {
       link();
-      return CudaNatives.isAvailable(deadlineNanos);
+      return CudaNatives.mustHandOff()
+          ? SharedCall.isAvailable(deadlineNanos)
+          : CudaNatives.isAvailable(deadlineNanos);
     } catch (CudaException e) {
       return false;
     }
@@ -184,7 +183,7 @@ public final class Cuda {
    */
   public static void ensureAvailable() {
     link(DoctorNatives.class);
-    DoctorNatives.ensureAvailable();
+    SharedCall.ensureAvailable();
   }
 
   /**
@@ -198,7 +197,9 @@ public final class Cuda {
    */
   public static int getDriverVersion() {
     link();
-    return CudaNatives.getDriverVersion();
+    return CudaNatives.mustHandOff()
+        ? SharedCall.ask(CudaNatives::getDriverVersion, "getDriverVersion")
+        : CudaNatives.getDriverVersion();
   }
 
   /**
@@ -217,7 +218,7 @@ public final class Cuda {
    */
   public static int getRuntimeVersion() {
     link();
-    return CudaNatives.getRuntimeVersion();
+    return SharedCall.ask(CudaNatives::getRuntimeVersion, "getRuntimeVersion");
   }
 
   /**
@@ -228,7 +229,7 @@ public final class Cuda {
    */
   public static DriverRelease getDriverRelease() {
     link();
-    return DriverRelease.parse(CudaNatives.getDriverRelease());
+    return DriverRelease.parse(SharedCall.ask(CudaNatives::getDriverRelease, "getDriverRelease"));
   }
 
   /**
@@ -239,7 +240,9 @@ public final class Cuda {
    */
   public static int getDeviceCount() {
     link();
-    return CudaNatives.getDeviceCount();
+    return CudaNatives.mustHandOff()
+        ? SharedCall.ask(CudaNatives::getDeviceCount, "getDeviceCount")
+        : CudaNatives.getDeviceCount();
   }
 
   /**
@@ -250,6 +253,10 @@ public final class Cuda {
    */
   public static int getDevice() {
     link();
+    if (CudaNatives.mustHandOff()) {
+      // Only the wait for the driver can be handed off, since the answer depends on the thread.
+      getDeviceCount();
+    }
     Assignment.follow();
     return CudaNatives.getDevice();
   }
@@ -296,7 +303,8 @@ public final class Cuda {
    * @throws CudaException if CUDA is not {@linkplain #isAvailable() available}
    */
   public static byte[] getGpuUuid() {
-    return CudaNatives.getUuid(getDevice());
+    int ordinal = getDevice();
+    return SharedCall.ask(() -> CudaNatives.getUuid(ordinal), "getUuid", ordinal).clone();
   }
 
   /**
@@ -309,7 +317,7 @@ public final class Cuda {
    *     has no context and NVML is absent or refuses, as it does on some integrated GPUs
    */
   public static CudaMemInfo memGetInfo() {
-    return new CudaMemInfo(new Fields(CudaNatives.getMemory(getDevice())));
+    return CudaMemInfo.ofDevice(getDevice());
   }
 
   /**
@@ -322,7 +330,7 @@ public final class Cuda {
    */
   public static List<Toolkit> getToolkits() {
     link(DoctorNatives.class);
-    return Fields.listOf(DoctorNatives.getToolkits(), Toolkit::new);
+    return Fields.listOf(SharedCall.ask(DoctorNatives::getToolkits, "getToolkits"), Toolkit::new);
   }
 
   /**
@@ -333,7 +341,7 @@ public final class Cuda {
    * @see #diagnose(Duration)
    */
   public static Diagnosis diagnose() {
-    return Diagnosis.within(USUAL_DEADLINE);
+    return Diagnosis.within(Deadlines.USUAL);
   }
 
   /**
@@ -347,7 +355,7 @@ public final class Cuda {
    * @return the diagnosis
    */
   public static Diagnosis diagnose(Duration deadline) {
-    return Diagnosis.within(nanos(deadline));
+    return Diagnosis.within(Deadlines.nanos(deadline));
   }
 
   /**
@@ -360,7 +368,7 @@ public final class Cuda {
    */
   public static String report() {
     link(DoctorNatives.class);
-    return DoctorNatives.report(false);
+    return SharedCall.ask(() -> DoctorNatives.report(false), "report", false);
   }
 
   /**
@@ -373,15 +381,7 @@ public final class Cuda {
    */
   public static String redactedReport() {
     link(DoctorNatives.class);
-    return DoctorNatives.report(true);
-  }
-
-  private static long nanos(Duration deadline) {
-    if (deadline.isNegative()) {
-      return 0;
-    }
-    boolean overflows = deadline.compareTo(Duration.ofNanos(Long.MAX_VALUE)) > 0;
-    return overflows ? Long.MAX_VALUE : deadline.toNanos();
+    return SharedCall.ask(() -> DoctorNatives.report(true), "report", true);
   }
 
   /**
@@ -406,7 +406,10 @@ public final class Cuda {
       Assignment.checkTask();
     }
     link();
-    int known = CudaNatives.getSharedCapability();
+    int known =
+        CudaNatives.mustHandOff()
+            ? SharedCall.ask(CudaNatives::getSharedCapability, "getSharedCapability")
+            : CudaNatives.getSharedCapability();
     // While a Spark task may have a bad GPU address, the answer is not cached, because the next
     // task would then get it without having its own address checked.
     CudaNatives.keepCapability(checksTasks ? 0 : known);
@@ -420,6 +423,12 @@ public final class Cuda {
    */
   private static boolean mustCheckTasks() {
     return System.getProperty(Assignment.CHECK_TASKS) != null;
+  }
+
+  private static boolean hasCapability() {
+    return CudaNatives.mustHandOff()
+        ? SharedCall.ask(CudaNatives::hasCapability, "hasCapability")
+        : CudaNatives.hasCapability();
   }
 
   static void link() {

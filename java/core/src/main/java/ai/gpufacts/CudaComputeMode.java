@@ -1,7 +1,5 @@
 package ai.gpufacts;
 
-import ai.gpufacts.internal.CudaNatives;
-
 /**
  * Who may create contexts on a GPU. The constants have the same names and order as in the cuDF
  * library.
@@ -18,7 +16,7 @@ public enum CudaComputeMode {
 
   /** Reads a GPU's mode. The driver's number for a mode is the position of its constant here. */
   static CudaComputeMode ofDevice(int ordinal) {
-    Long mode = (Long) CudaNatives.getAttribute(ordinal, CudaAttribute.COMPUTE_MODE.id());
+    Long mode = CudaDevice.readAttribute(ordinal, CudaAttribute.COMPUTE_MODE.id());
     if (mode == null || mode < 0 || mode >= values().length) {
       throw new CudaException(
           0,

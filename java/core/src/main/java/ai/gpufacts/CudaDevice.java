@@ -63,7 +63,9 @@ public final class CudaDevice implements Serializable {
    */
   public static CudaDevice of(int ordinal) {
     Cuda.link();
-    return new CudaDevice(new Fields(CudaNatives.getIdentity(ordinal)));
+    Object identity =
+        SharedCall.ask(() -> CudaNatives.getIdentity(ordinal), "getIdentity", ordinal);
+    return new CudaDevice(new Fields(identity));
   }
 
   /**
@@ -212,7 +214,7 @@ public final class CudaDevice implements Serializable {
    *     it and NVML gives no answer
    */
   public CudaMemInfo memory() {
-    return new CudaMemInfo(new Fields(CudaNatives.getMemory(ordinalHere())));
+    return CudaMemInfo.ofDevice(ordinalHere());
   }
 
   /**
@@ -247,14 +249,19 @@ public final class CudaDevice implements Serializable {
    * @throws CudaException if this process does not see the GPU
    */
   public OptionalInt attribute(int id) {
-    Long value = (Long) CudaNatives.getAttribute(ordinalHere(), id);
-    return OptionalNumbers.asInt(value);
+    return OptionalNumbers.asInt(readAttribute(ordinalHere(), id));
+  }
+
+  /** Returns null if the driver does not know the id. */
+  static Long readAttribute(int ordinal, int id) {
+    return (Long)
+        SharedCall.ask(() -> CudaNatives.getAttribute(ordinal, id), "getAttribute", ordinal, id);
   }
 
   /** Throws {@link CudaException} if this process does not see the GPU. */
   int ordinalHere() {
     Cuda.link();
-    return CudaNatives.getOrdinal(uuid);
+    return SharedCall.ask(() -> CudaNatives.getOrdinal(uuid), "getOrdinal", uuid);
   }
 
   @Override

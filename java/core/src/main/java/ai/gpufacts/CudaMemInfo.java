@@ -1,6 +1,8 @@
 package ai.gpufacts;
 
+import ai.gpufacts.internal.CudaNatives;
 import ai.gpufacts.internal.Fields;
+import ai.gpufacts.internal.NativeLibrary;
 import java.io.Serializable;
 import java.util.Objects;
 
@@ -20,9 +22,19 @@ public final class CudaMemInfo implements Serializable {
    */
   public final long total;
 
-  CudaMemInfo(Fields memory) {
+  private CudaMemInfo(Fields memory) {
     free = memory.number("free");
     total = memory.number("total");
+  }
+
+  static CudaMemInfo ofDevice(int ordinal) {
+    // Only the thread that has a context can ask it.
+    boolean handsOff = NativeLibrary.isOnVirtualThread() && !CudaNatives.hasContextOn(ordinal);
+    return new CudaMemInfo(
+        new Fields(
+            handsOff
+                ? SharedCall.ask(() -> CudaNatives.getMemory(ordinal), "getMemory", ordinal)
+                : CudaNatives.getMemory(ordinal)));
   }
 
   @Override

@@ -113,7 +113,8 @@ public final class DeviceStatus implements Serializable {
 
   static DeviceStatus read(String uuid) {
     Cuda.link(DevicesNatives.class);
-    return new DeviceStatus(new Fields(DevicesNatives.getStatus(uuid)));
+    Object status = SharedCall.ask(() -> DevicesNatives.getStatus(uuid), "getStatus", uuid);
+    return new DeviceStatus(new Fields(status));
   }
 
   private static Set<Throttle> throttles(Object names) {

@@ -44,10 +44,6 @@ public final class Devices implements Iterable<Device>, Serializable {
   private final List<UnavailableApi> unavailable;
   private final List<String> warnings;
 
-  /**
-   * This constructor avoids lambdas, because setting up a JVM's first lambda would add a fifth to
-   * the time of a quick listing.
-   */
   private Devices(Fields listing) {
     List<Device> devices = new ArrayList<>();
     List<List<Device>> members = new ArrayList<>();
@@ -118,7 +114,8 @@ public final class Devices implements Iterable<Device>, Serializable {
       }
       throw new CudaException(e);
     }
-    return new Devices(new Fields(DevicesNatives.list(bitsOf(apis))));
+    return new Devices(
+        new Fields(SharedCall.ask(() -> DevicesNatives.list(bitsOf(apis)), "list", apis)));
   }
 
   private static int bitsOf(Set<ComputeApi> apis) {

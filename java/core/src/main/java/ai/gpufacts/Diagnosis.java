@@ -108,7 +108,8 @@ public final class Diagnosis implements Serializable {
   static Diagnosis within(long deadlineNanos) {
     try {
       NativeLibrary.link(DoctorNatives.class);
-      return new Diagnosis(DoctorNatives.diagnose(deadlineNanos));
+      return new Diagnosis(
+          SharedCall.ask(() -> DoctorNatives.diagnose(deadlineNanos), "diagnose", deadlineNanos));
     } catch (NativeLibraryException e) {
       return new Diagnosis(Finding.NATIVE_LIBRARY, e.summary() + ".", e.getCause(), e.remedy());
     } catch (RuntimeException e) {

@@ -2,6 +2,7 @@ package ai.gpufacts;
 
 import ai.gpufacts.internal.Fields;
 import ai.gpufacts.internal.GpuCodeNatives;
+import ai.gpufacts.internal.HandOff;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Path;
@@ -50,7 +51,8 @@ public final class GpuCode implements Serializable {
   public static GpuCode scan(Path path) throws IOException {
     String name = FileReading.name(path);
     Cuda.link(GpuCodeNatives.class);
-    return new GpuCode(Fields.listOf(FileReading.answer(GpuCodeNatives.scan(name)), Library::new));
+    Object reading = HandOff.call(() -> GpuCodeNatives.scan(name));
+    return new GpuCode(Fields.listOf(FileReading.answer(reading), Library::new));
   }
 
   /**

@@ -1,6 +1,7 @@
 package ai.gpufacts;
 
 import ai.gpufacts.internal.Fields;
+import ai.gpufacts.internal.HandOff;
 import ai.gpufacts.internal.NeedsNatives;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -65,8 +66,9 @@ public final class LibraryNeeds {
       throws IOException {
     String[] paths = {FileReading.name(path)};
     Cuda.link(NeedsNatives.class);
-    Object reading =
-        NeedsNatives.judge(paths, FileReading.names(loadedFirst), ignored.toArray(new String[0]));
+    String[] first = FileReading.names(loadedFirst);
+    String[] skipped = ignored.toArray(new String[0]);
+    Object reading = HandOff.call(() -> NeedsNatives.judge(paths, first, skipped));
     return new LibraryNeeds(new Fields(FileReading.answer(reading)));
   }
 
@@ -92,7 +94,8 @@ public final class LibraryNeeds {
     try {
       message = String.valueOf(error.getMessage());
       Cuda.link(NeedsNatives.class);
-      return (String) NeedsNatives.explain(message);
+      String asked = message;
+      return (String) HandOff.call(() -> NeedsNatives.explain(asked));
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {
       // The caller is handling a failure already, and a second one would hide it.
       return Text.printable(message) + "\ngpufacts cannot explain this: " + Text.printable("" + e);

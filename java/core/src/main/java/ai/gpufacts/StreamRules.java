@@ -1,5 +1,6 @@
 package ai.gpufacts;
 
+import ai.gpufacts.internal.HandOff;
 import ai.gpufacts.internal.NativeLibrary;
 import ai.gpufacts.internal.NativeLibraryException;
 import ai.gpufacts.internal.StreamNatives;
@@ -116,15 +117,14 @@ public final class StreamRules implements Serializable {
   }
 
   long start() {
-    // Java 8 has no Thread.isVirtual.
-    String threadClass = Thread.currentThread().getClass().getName();
-    if (callingThreadOnly && threadClass.equals("java.lang.VirtualThread")) {
+    if (callingThreadOnly && NativeLibrary.isOnVirtualThread()) {
       throw new IllegalStateException(
           "a virtual thread moves between the system's threads, so it cannot be watched alone:"
               + " use a platform thread, or watch the whole process");
     }
     Cuda.link(StreamNatives.class);
-    return StreamNatives.start(forbidPerThread, only, callingThreadOnly, allowed);
+    return HandOff.call(
+        () -> StreamNatives.start(forbidPerThread, only, callingThreadOnly, allowed));
   }
 
   @Override

@@ -24,6 +24,15 @@ public final class CudaNatives {
     kept = capability;
   }
 
+  /**
+   * Whether this is a virtual thread that may have to wait for the driver to start. The questions
+   * that wait for nothing else ask this first. That spares a platform thread the cost of a JVM's
+   * first lambda, and keeps a virtual thread on the carrier that has its CUDA context.
+   */
+  public static boolean mustHandOff() {
+    return NativeLibrary.isOnVirtualThread() && !hasStarted();
+  }
+
   public static native int getComputeCapabilityMajor();
 
   public static native int getComputeCapabilityMinor();
@@ -34,6 +43,11 @@ public final class CudaNatives {
   public static native int getSharedCapability();
 
   public static native boolean hasCapability();
+
+  /** Whether the driver is known to have started, as it has if this thread has a context. */
+  private static native boolean hasStarted();
+
+  public static native boolean hasContextOn(int ordinal);
 
   /** A negative deadline means that the default applies. */
   public static native boolean isAvailable(long deadlineNanos);

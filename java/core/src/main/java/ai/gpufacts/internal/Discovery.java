@@ -30,7 +30,8 @@ public final class Discovery {
     } catch (NativeLibraryException e) {
       throw shortfall.apply(0, e.getMessage());
     }
-    Fields found = new Fields(DoctorNatives.discover(major, minor, healthy, needed));
+    Fields found =
+        new Fields(HandOff.call(() -> DoctorNatives.discover(major, minor, healthy, needed)));
     Fields.listOf(found.nullable("warnings"), String.class::cast).forEach(warn);
     List<Integer> ordinals = found.integers("ordinals");
     if (found.nullable("shortfall") != null) {

@@ -20,7 +20,11 @@ final class Log {
     publish(ERROR, message);
   }
 
-  static void publish(int level, String message) {
+  static void publishOnCallersThread(int level, String message) {
+    HandOff.onCallersThread(() -> publish(level, message));
+  }
+
+  private static void publish(int level, String message) {
     // The logging system reads its settings and the time zones once. If it has no file descriptor
     // for that, the application's own records are lost from then on.
     if (PUBLISHING.get() != null || NativeLibrary.descriptorShortage() != null) {

@@ -77,6 +77,12 @@ public final class NativeLibrary {
     }
   }
 
+  /** Tells whether a native call that waits must go through a {@link HandOff}. */
+  public static boolean isOnVirtualThread() {
+    // Java 8 has no Thread.isVirtual.
+    return Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread");
+  }
+
   private static synchronized void linkFirst(Class<?> natives) throws NativeLibraryException {
     if (failed != null && failed.stands()) {
       throw failed.failure;
@@ -244,7 +250,7 @@ public final class NativeLibrary {
 
   /** Called by the library for each record of Rust's {@code log}. */
   private static void log(int level, String message) {
-    Log.publish(level, message);
+    Log.publishOnCallersThread(level, message);
   }
 
   private static native String version();

@@ -59,7 +59,7 @@ public final class Survey {
   public static Survey of(String[] addresses) {
     try {
       NativeLibrary.link(DoctorNatives.class);
-      return new Survey(new Fields(DoctorNatives.survey(addresses)));
+      return new Survey(new Fields(HandOff.call(() -> DoctorNatives.survey(addresses))));
     } catch (NativeLibraryException e) {
       return new Survey(e.getMessage(), addresses.length);
     }
