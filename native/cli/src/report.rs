@@ -7,6 +7,8 @@ use crate::advice::{advised, for_subject};
 use crate::output::unless_reader_left;
 use crate::subject::{Timeout, here_or_under};
 
+const STANDARD_OUTPUT: &str = "-";
+
 #[derive(clap::Args)]
 pub(crate) struct Options {
     /// Read the files under this folder, such as an unpacked image, and load nothing
@@ -16,7 +18,7 @@ pub(crate) struct Options {
     #[arg(long)]
     redact: bool,
     /// Write to this file; - stands for standard output
-    #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
+    #[arg(short, long, value_name = "FILE", default_value = STANDARD_OUTPUT, hide_default_value = true)]
     output: PathBuf,
     #[command(flatten)]
     timeout: Timeout,
@@ -28,11 +30,12 @@ pub(crate) fn run(options: &Options) -> io::Result<u8> {
     let machine =
         gpufacts::whole_machine(&subject, options.timeout.timeout).map_err(for_subject)?;
     let text = gpufacts::report_text(&machine, options.redact)?;
-    unless_reader_left(gpufacts::write_user_file(&options.output, &text)).map_err(|error| {
-        advised(
+    match unless_reader_left(gpufacts::write_user_file(&options.output, &text)) {
+        Ok(()) => Ok(0),
+        Err(error) if options.output.as_os_str() == STANDARD_OUTPUT => Err(error),
+        Err(error) => Err(advised(
             error,
             "Give -o a file in a folder that you can write to, or leave -o out to print.",
-        )
-    })?;
-    Ok(0)
+        )),
+    }
 }

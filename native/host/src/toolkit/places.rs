@@ -186,6 +186,16 @@ fn named_folder(tree: &Tree, name: &str, value: &Path, kind: Kind) -> Option<Pat
 #[cfg(test)]
 mod tests {
     #[test]
+    fn a_redacted_report_keeps_the_summary_of_the_order() {
+        use gpufacts_model::machine::{Machine, Part};
+
+        let runtime = Part::NotAsked { fault: Some(super::summary()) };
+        let clean = gpufacts_model::report::redact(&Machine { runtime, ..Machine::default() });
+        let Part::NotAsked { fault } = clean.unwrap().runtime else { panic!("another outcome") };
+        assert_eq!(fault, Some(super::summary()));
+    }
+
+    #[test]
     fn the_manual_shows_this_order() {
         let manual = include_str!("../../../../docs/toolkits.md");
         let section = manual.split("\n## ").find(|text| text.starts_with("Search order")).unwrap();

@@ -62,11 +62,13 @@ fn path_start<'text>(text: &'text str, names: &Names) -> &'text str {
     let last_name = longest.rfind(SEPARATORS).map_or(0, |at| at + 1);
     let without_stop = |name: &'text str| name.trim_end_matches(['.', ')', ':']);
     let name = &longest[last_name..];
-    // A name may have spaces, but a known file's name is surely followed by other words.
+    // A name may have spaces, but a known name ends before other words if it is a file's, or an item
+    // in a list.
     let first_word = without_stop(name.split(' ').next().unwrap_or_default());
+    let is_whole = first_word.contains('.') || name[first_word.len()..].starts_with(" and ");
     let name = if names.keeps(name) {
         name
-    } else if first_word.contains('.') && names.keeps(first_word) {
+    } else if is_whole && names.keeps(first_word) {
         first_word
     } else {
         without_stop(name)
