@@ -7,7 +7,7 @@ use gpufacts_model::cards::Model;
 use gpufacts_model::cuda::environment::MPS_FOLDER;
 use gpufacts_model::machine::{Kernel, Module, PciDevice};
 
-use super::{nodes, unloaded};
+use super::{nodes, surroundings, unloaded};
 use crate::cuda::{kernel_module, module_kind};
 use crate::system::{Tree, place};
 
@@ -44,14 +44,19 @@ pub(super) fn read(tree: &Tree, reader: unloaded::ModuleReader) -> Kernel {
             && quiet.text("/proc/cmdline").is_some_and(|line| !line.contains("nokaslr")),
         lacks_ib_umad: has("/sys/module/nvidia") && !has("/sys/module/ib_umad"),
         has_mps_folder: has(MPS_FOLDER),
+        is_uvm_loaded: nodes::is_uvm_loaded(quiet),
+        card_access: (module.is_some() && tree.is_host()).then(|| nodes::card_access(quiet)),
         bad_nodes: Vec::new(),
+        surroundings: None,
         notes: tree.notes(),
         module,
         pci,
         is_wsl,
         release,
     };
-    Kernel { bad_nodes: nodes::read(quiet, &kernel), ..kernel }
+    let bad_nodes = nodes::read(quiet, &kernel);
+    let surroundings = Some(surroundings::read(quiet, !bad_nodes.is_empty()));
+    Kernel { bad_nodes, surroundings, ..kernel }
 }
 
 fn pci_devices(tree: &Tree) -> Option<Vec<PciDevice>> {
@@ -69,6 +74,8 @@ fn pci_devices(tree: &Tree) -> Option<Vec<PciDevice>> {
                 product: number.and_then(Model::with_id).map(Into::into),
                 id,
                 is_unresponsive: false,
+                is_virtual_function: fs::read_link(device.join("physfn")).is_ok(),
+                is_reserved: is_reserved(tree, &device),
             };
             PciDevice {
                 is_unresponsive: gpu.is_bound_to_nvidia() && is_silent(tree, &device),
@@ -79,6 +86,12 @@ fn pci_devices(tree: &Tree) -> Option<Vec<PciDevice>> {
     let mut gpus: Vec<_> = tree.list(&bus, &|_| true).iter().filter_map(gpu).collect();
     gpus.sort_by(|a, b| a.address.cmp(&b.address));
     Some(gpus)
+}
+
+fn is_reserved(tree: &Tree, device: &Path) -> bool {
+    let quiet = tree.clone();
+    let name = quiet.find_in(device, "driver_override").and_then(|file| quiet.read_text(&file));
+    name.is_some_and(|name| !["", "(null)", "nvidia"].contains(&name.as_str()))
 }
 
 /// Whether a device has fallen off the bus, in which case its configuration reads as all ones. A
@@ -130,6 +143,16 @@ mod tests {
         assert!(card(&files).is_unresponsive);
         files.write(&format!("{CARD}/power/runtime_status"), "suspended");
         assert!(!card(&files).is_unresponsive);
+    }
+
+    #[test]
+    fn a_virtual_function_and_a_reserved_card_are_marked() {
+        let files = with_card("0x1eb8");
+        files.write(&format!("{CARD}/driver_override"), "(null)\n");
+        assert!(!card(&files).is_virtual_function && !card(&files).is_reserved);
+        files.write(&format!("{CARD}/driver_override"), "vfio-pci\n");
+        files.link(&format!("{CARD}/physfn"), "../0000:00:00.0");
+        assert!(card(&files).is_virtual_function && card(&files).is_reserved);
     }
 
     #[test]

@@ -13,6 +13,7 @@ mod libraries;
 mod live;
 mod nodes;
 mod process;
+mod surroundings;
 mod unloaded;
 mod wanted;
 mod windows;

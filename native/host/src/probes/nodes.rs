@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind;
 
-use gpufacts_model::machine::{BadNode, Kernel, NodeFault};
+use gpufacts_model::machine::{BadNode, CardAccess, Kernel, NodeFault};
 
 use crate::system::{Access, Node, Tree};
 use crate::waiting::step;
@@ -51,22 +51,47 @@ pub(super) fn read(tree: &Tree, kernel: &Kernel) -> Vec<BadNode> {
 /// A fault of the cards' nodes, if not one of them can be used. A scheduler forbids the cards of
 /// other jobs, so some bad nodes are normal.
 fn of_every_card(tree: &Tree) -> Option<BadNode> {
-    let is_card = |name: &str| name.strip_prefix("nvidia").is_some_and(|n| n.parse::<u8>().is_ok());
-    let names = tree.names("/dev", &is_card).into_iter();
-    let faults: Option<Vec<_>> = names.map(|name| needed(tree, &format!("/dev/{name}"))).collect();
+    let faults: Option<Vec<_>> = card_nodes(tree).map(|path| needed(tree, &path)).collect();
     faults?.pop().or_else(|| needed(tree, "/dev/nvidia0"))
+}
+
+fn card_nodes(tree: &Tree) -> impl Iterator<Item = String> {
+    let is_card = |name: &str| name.strip_prefix("nvidia").is_some_and(|n| n.parse::<u8>().is_ok());
+    tree.names("/dev", &is_card).into_iter().map(|name| format!("/dev/{name}"))
+}
+
+/// Counts the cards that this process may open, and those that are kept from it.
+pub(super) fn card_access(tree: &Tree) -> CardAccess {
+    let (open, closed): (Vec<_>, Vec<_>) =
+        card_nodes(tree).partition(|path| needed(tree, path).is_none());
+    let options = tree.text("/proc/driver/nvidia/params").unwrap_or_default();
+    // `GpuBlacklist` is the option's former name.
+    let lists = options
+        .lines()
+        .filter(|line| line.starts_with("ExcludedGpus:") || line.starts_with("GpuBlacklist:"));
+    CardAccess {
+        open_nodes: open.len(),
+        closed_nodes: closed.len(),
+        excluded_cards: lists.map(|line| line.matches("GPU-").count()).max().unwrap_or(0),
+    }
+}
+
+/// Whether `nvidia_uvm` is loaded. The kernel's list of drivers counts only if it shows NVIDIA's
+/// main module, since a sandbox may give a list of its own.
+pub(super) fn is_uvm_loaded(tree: &Tree) -> Option<bool> {
+    tree.major_of("nvidia").or_else(|| tree.major_of("nvidia-frontend"))?;
+    Some(tree.major_of("nvidia-uvm").is_some())
 }
 
 /// Checks `/dev/nvidia-uvm`. Its module gets a new major number each time that it loads, so the
 /// node can be stale.
 fn uvm(tree: &Tree) -> Option<BadNode> {
     let node = tree.node(UVM);
-    let lists_modules = tree.major_of("nvidia").or(tree.major_of("nvidia-frontend")).is_some();
     let fault = match (node.as_ref().and_then(|node| node.numbers), tree.major_of("nvidia-uvm")) {
         (Some((found, _)), Some(expected)) if found != expected => {
             NodeFault::Stale { found, expected }
         }
-        (Some(_), None) if lists_modules => NodeFault::NoModule,
+        (Some(_), None) if is_uvm_loaded(tree) == Some(false) => NodeFault::NoModule,
         _ => return needed(tree, UVM),
     };
     node.map(|node| bad(&node, fault))
@@ -185,6 +210,16 @@ mod tests {
     fn one_card_of_eight_is_enough() {
         let nodes = ["nvidiactl", "nvidia-uvm", "nvidia5"];
         assert!(missing(&host(8), &nodes).is_empty());
+    }
+
+    #[test]
+    fn the_nodes_of_cards_and_the_excluded_cards_are_counted() {
+        let options = "GpuBlacklist: \"\"\nExcludedGpus: \"GPU-a,GPU-b\"";
+        let files =
+            [("/dev/nvidia3", ""), ("/dev/nvidiactl", ""), ("/proc/driver/nvidia/params", options)];
+        let CardAccess { open_nodes, closed_nodes, excluded_cards } =
+            card_access(&Files::of(&files).tree());
+        assert_eq!((open_nodes + closed_nodes, excluded_cards), (1, 2));
     }
 
     #[test]

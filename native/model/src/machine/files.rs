@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{NodeFault, Note, Place, Product, Unloaded};
+use super::{CardAccess, NodeFault, Note, Place, Product, Surroundings, Unloaded};
 use crate::DriverRelease;
 use crate::as_text::as_text;
 use crate::cards::ModuleKind;
@@ -51,6 +51,15 @@ pub struct Kernel {
     /// Whether the default folder of the Multi-Process Service was found.
     #[serde(default)]
     pub has_mps_folder: bool,
+    /// What runs the process and manages the machine.
+    #[serde(default)]
+    pub surroundings: Option<Surroundings>,
+    /// Whether the module `nvidia_uvm` is loaded, where the kernel's list of drivers shows that.
+    #[serde(default)]
+    pub is_uvm_loaded: Option<bool>,
+    /// How many cards the process may open. It is read only for a real process.
+    #[serde(default)]
+    pub card_access: Option<CardAccess>,
 }
 
 /// NVIDIA's kernel module.
@@ -83,6 +92,12 @@ pub struct PciDevice {
     /// Whether it was seen not to answer on the bus.
     #[serde(default)]
     pub is_unresponsive: bool,
+    /// Whether it was seen to be a virtual function of another card, under SR-IOV.
+    #[serde(default)]
+    pub is_virtual_function: bool,
+    /// Whether it was seen to be reserved for another driver than NVIDIA's, by `driver_override`.
+    #[serde(default)]
+    pub is_reserved: bool,
 }
 
 impl PciDevice {

@@ -72,6 +72,19 @@ pub struct ModuleFile {
     pub is_signed: Option<bool>,
 }
 
+/// What keeps a process from some of the cards that NVIDIA's module holds. These are counts, because
+/// to learn which node is whose would wake a sleeping card.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct CardAccess {
+    /// The nodes `/dev/nvidiaN` that the process may open.
+    pub open_nodes: usize,
+    /// The nodes `/dev/nvidiaN` that are there, and that the process may not open.
+    pub closed_nodes: usize,
+    /// The cards that the module was told to leave alone, with its option `NVreg_ExcludedGpus`.
+    pub excluded_cards: usize,
+}
+
 /// Why a device node cannot be used.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]

@@ -16,6 +16,7 @@ mod note;
 mod part;
 mod source;
 mod status;
+mod surroundings;
 mod toolkits;
 mod vendor_version;
 
@@ -27,7 +28,7 @@ pub use device::{Api, Device, DeviceKind, NVIDIA, pci_address, uuid_text};
 pub use failure::{Failure, FailureName};
 pub use files::{BadNode, DriverFile, DriverKind, Kernel, Libraries, Module, PciDevice};
 pub use gpus::{Card, Driver, Identity, Management, VisibleGpu};
-pub use kernel::{ModuleFile, NodeFault, Place, Product, Unloaded};
+pub use kernel::{CardAccess, ModuleFile, NodeFault, Place, Product, Unloaded};
 pub use no_answer::{Crash, NoAnswer, Stall, Step};
 pub use note::{Note, Problem};
 pub(crate) use part::NOT_ASKED;
@@ -35,6 +36,7 @@ pub use part::{Part, found};
 use serde::{Deserialize, Serialize};
 pub use source::Source;
 pub use status::Status;
+pub use surroundings::{Scheduler, Surroundings};
 pub use toolkits::{Libdevice, Runtime, Search, Target, Toolkit};
 pub use vendor_version::VendorVersion;
 

@@ -8,8 +8,6 @@ use crate::machine::{DriverFile, DriverKind, Libraries, Machine, PciDevice, Plac
 
 const LIBRARY: &str = OperatingSystem::Linux.driver_library();
 const CAPABILITIES: &str = "NVIDIA_DRIVER_CAPABILITIES";
-pub(super) const ATTACH_ONE: &str =
-    "Run on a machine that has one, or attach one to this virtual machine.";
 pub(super) const WSL_WITHOUT_GPU: &str = "In Windows, run `wsl --update`, and check with `wsl -l -v` that this distribution runs under \
      WSL 2: WSL 1 has no GPU.";
 
@@ -178,9 +176,13 @@ fn not_installed(machine: &Machine) -> Finding {
             format!("This is WSL, and Windows has not provided {LIBRARY}."),
             if lacks_node { WSL_WITHOUT_GPU } else { "If the computer has an NVIDIA GPU, install its driver in Windows, not inside WSL." }.into(),
         ),
-        _ if has_gpu && machine.place().is_some() => (
+        _ if has_gpu && (machine.place().is_some() || machine.is_nixos()) => (
             format!("The NVIDIA kernel module is loaded, but {LIBRARY} is not installed."),
-            "Install the driver's compute libraries, at the kernel module's release.".into(),
+            if machine.is_nixos() {
+                remedy::on_nixos("set `hardware.graphics.enable = true`, which puts it in /run/opengl-driver/lib")
+            } else {
+                remedy::on_host(machine, "Install the driver's compute libraries, at the kernel module's release.")
+            },
         ),
         _ if has_gpu => (
             format!(
@@ -190,7 +192,7 @@ fn not_installed(machine: &Machine) -> Finding {
         ),
         Some([]) => (
             "There is no NVIDIA GPU on this machine's PCI bus, and no driver.".into(),
-            ATTACH_ONE.into(),
+            remedy::find_a_gpu(machine),
         ),
         Some(gpus) => {
             // A host that only hands its cards to virtual machines rightly has no driver.

@@ -105,13 +105,15 @@ fn passed_through(machine: &Machine, card: &PciDevice, holder: &str) -> Finding 
 fn held(machine: &Machine, card: &PciDevice, holder: &str) -> Finding {
     // Nova's driver is named NovaCore in /sys, but a blacklist needs the name of its module.
     let module = if holder == "NovaCore" { "nova_core" } else { holder };
+    let remedy = if machine.is_nixos() {
+        remedy::on_nixos(&format!("add \"{module}\" to `boot.blacklistedKernelModules`"))
+    } else {
+        format!("Blacklist the module {module}, rebuild the initramfs, and reboot.")
+    };
     Finding::error(
         Code::GpuHeldByOtherDriver,
         format!("The {} is held by the {holder} driver, so NVIDIA's cannot have it.", card.label()),
-        remedy::on_host(
-            machine,
-            &format!("Blacklist the module {module}, rebuild the initramfs, and reboot."),
-        ),
+        remedy::on_host(machine, &remedy),
     )
 }
 

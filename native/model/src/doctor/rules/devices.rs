@@ -1,6 +1,7 @@
 //! Rules about which GPUs a process sees: `CUDA_VISIBLE_DEVICES`, `CUDA_DEVICE_ORDER`, and GPUs of
 //! different capabilities.
 
+use super::remedy;
 use crate::cuda::environment;
 use crate::cuda::environment::{BadEntry, DEVICE_ORDER, DEVICE_ORDERS, VISIBLE_DEVICES};
 use crate::doctor::finding::{Code, Finding, Severity};
@@ -76,10 +77,16 @@ fn about_list(machine: &Machine, effect: &str, suspects: &str) -> Option<Finding
         1 => "the number 0".to_owned(),
         count => format!("numbers from 0 to {}", count - 1),
     };
+    // To unset the variable in a job would be to take the GPUs of other jobs.
+    let remedy = match remedy::ask_scheduler(machine) {
+        Some(ask) if machine.gpus().is_empty() => format!("{ask}, and leave the variable as the scheduler sets it."),
+        Some(_) => "Leave the variable as the scheduler sets it, and ask the scheduler if the job needs more GPUs.".to_owned(),
+        None => format!("Unset it, or list each GPU once, by {numbers} or by UUID."),
+    };
     let finding = Finding::error(
         Code::DevicesHidden,
         format!("{VISIBLE_DEVICES} {effect}: {reason}."),
-        format!("Unset it, or list each GPU once, by {numbers} or by UUID."),
+        remedy,
     );
     let existing = cards.iter().map(|card| format!("there is {} ({})", card.uuid, card.capability));
     Some(finding.seen([format!("{VISIBLE_DEVICES}={list:?}")]).seen(existing))

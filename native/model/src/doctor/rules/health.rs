@@ -114,7 +114,8 @@ fn out_of_action(machine: &Machine, card: &Condition) -> Option<Finding> {
                       check the card's power, cooling and seating.",
             Wording::of(machine).log
         );
-        return Some(finding(machine, card, Code::GpuLost, "has fallen off the bus", remedy));
+        let remedy = remedy::for_hardware(machine, remedy);
+        return Some(finding(machine, card, Code::GpuLost, "has fallen off the bus", &remedy));
     }
     let (fault, remedy, severity) = match card.recovery_action {
         Some(2 | 7) => {
@@ -142,14 +143,18 @@ fn out_of_action(machine: &Machine, card: &Condition) -> Option<Finding> {
 fn memory(machine: &Machine, card: &Condition) -> Option<Finding> {
     let (rows, pages) = (card.remapping.unwrap_or_default(), card.retirement.unwrap_or_default());
     let errors = card.uncorrected_ecc_errors.unwrap_or(0);
-    let watch = "Run NVIDIA's field diagnostic, and plan to replace the card.";
+    let replace = &*remedy::for_hardware(machine, REPLACE);
+    let watch = &*remedy::for_hardware(
+        machine,
+        "Run NVIDIA's field diagnostic, and plan to replace the card.",
+    );
     let reset = reset(machine);
     let reset_later = format!("When the card is next idle, {}.", Wording::of(machine).reset);
     let (error, warning) = (Severity::Error, Severity::Warning);
     let (fault, remedy, severity) = if rows.has_failed {
-        ("has failed to remap a bad row of its memory".to_owned(), REPLACE, error)
+        ("has failed to remap a bad row of its memory".to_owned(), replace, error)
     } else if pages.pages() >= MOST_RETIRED_PAGES {
-        (format!("has too many retired pages of memory: {}", pages.pages()), REPLACE, error)
+        (format!("has too many retired pages of memory: {}", pages.pages()), replace, error)
     } else if errors > 0 {
         (
             format!("has had uncorrected ECC errors since the driver was loaded: {errors}"),
@@ -184,8 +189,8 @@ fn slowed(machine: &Machine, card: &Condition) -> Option<Finding> {
     // Laptops set the software's thermal bit on a cool and idle card.
     let events = if events & IDLE != 0 { events & !SOFTWARE_THERMAL } else { events };
     let (_, reason) = SLOWDOWNS.iter().find(|(bits, _)| events & bits != 0)?;
-    let (fault, remedy) =
-        (format!("is slowed by {reason}"), "Check the machine's cooling and power supply.");
+    let fault = format!("is slowed by {reason}");
+    let remedy = &remedy::for_hardware(machine, "Check the machine's cooling and power supply.");
     Some(finding(machine, card, Code::GpuSlowed, &fault, remedy).with_severity(Severity::Warning))
 }
 

@@ -9,6 +9,9 @@ use crate::machine::{DriverKind, Machine, Source, Unloaded};
 
 const SIGN: &str = "Install the distribution's signed module, or sign this one and enrol the key with \
                     `mokutil --import`.";
+/// Enrolling a key takes a keyboard at boot, which a cloud's instance seldom has.
+const SIGN_IN_CLOUD: &str =
+    "Install the distribution's signed module, or turn Secure Boot off in the instance's settings.";
 
 pub(super) fn not_loaded(machine: &Machine) -> Option<Finding> {
     let (kernel, gpus) = (machine.kernel.found()?, machine.pci()?);
@@ -54,21 +57,26 @@ fn why(machine: &Machine, unloaded: &Unloaded, running: &str) -> (String, String
     if let Some(other) = unloaded.built_only_for.last() {
         let reason =
             format!(", likely because it was built for kernel {other} and not for {running}");
-        let remedy = format!(
-            "Install the headers of {running} and run `dkms autoinstall`, or install the \
+        let remedy = if machine.is_nixos() {
+            remedy::install(machine, None)
+        } else {
+            format!(
+                "Install the headers of {running} and run `dkms autoinstall`, or install the \
              distribution's module for that kernel."
-        );
+            )
+        };
         return (reason, remedy, true);
     }
+    let sign = if machine.is_cloud_instance() { SIGN_IN_CLOUD } else { SIGN };
     match (&unloaded.signature_required_by, is_signed) {
         (Some(setting), Some(false)) => {
-            (format!(", likely because it is unsigned and {setting} is on"), SIGN.to_owned(), true)
+            (format!(", likely because it is unsigned and {setting} is on"), sign.to_owned(), true)
         }
         (Some(setting), _) => (
             format!(
                 ", possibly because {setting} is on and the kernel does not trust its signature"
             ),
-            format!("{} If the kernel's log says that the key was rejected: {SIGN}", load(machine)),
+            format!("{} If the kernel's log says that the key was rejected: {sign}", load(machine)),
             false,
         ),
         _ if may_be_open_on_an_old_card(machine) => (
@@ -107,7 +115,7 @@ fn load(machine: &Machine) -> &'static str {
     match machine.place() {
         _ if machine.is_container() => "Load the module, and create the container again.",
         Some(_) => "Run `modprobe nvidia` as root.",
-        None => "Run `modprobe nvidia` on the host.",
+        None => "Run `modprobe nvidia` as root, outside any container.",
     }
 }
 

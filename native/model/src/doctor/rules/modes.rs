@@ -112,7 +112,8 @@ fn compute_mode(machine: &Machine, gpu: &VisibleGpu) -> Option<Finding> {
         EXCLUSIVE if is_taken => (
             "EXCLUSIVE_PROCESS, and another process holds it",
             format!(
-                "Wait for that process or use another GPU. To share the card, run {lift} on the host."
+                "Wait for that process or use another GPU, or else share the card. {}",
+                remedy::on_host(machine, &format!("To share it, run {lift}."))
             ),
         ),
         _ => return None,

@@ -78,8 +78,30 @@ fn describe(node: &BadNode) -> String {
     }
 }
 
+/// Whether a node is missing because a sandbox other than a container gave this process a `/dev` of
+/// its own. Such a `/dev` lacks even the control node, and says nothing of the host's nodes.
+fn is_hidden_by_sandbox(machine: &Machine, node: &BadNode) -> bool {
+    fault_of(node) == NodeFault::Missing
+        && !is_uvm(node)
+        && machine.has_own_dev()
+        && machine.place() == Some(Place::Host)
+        && !machine.is_wsl()
+}
+
+fn is_uvm_loaded(machine: &Machine) -> Option<bool> {
+    machine.kernel.found()?.is_uvm_loaded
+}
+
 fn summary(machine: &Machine, node: &BadNode) -> String {
     let is_missing = fault_of(node) == NodeFault::Missing;
+    if is_hidden_by_sandbox(machine, node) {
+        let who =
+            if machine.is_systemd_service() { "systemd service" } else { "process's sandbox" };
+        return format!("This {who} has a /dev of its own, in which {}.", describe(node));
+    }
+    if is_missing && is_uvm(node) && is_uvm_loaded(machine) == Some(false) {
+        return format!("The kernel module nvidia_uvm is not loaded, and so {}.", describe(node));
+    }
     if is_missing && machine.is_container() && !is_uvm(node) {
         return format!("This container was started without access to a GPU: {}.", describe(node));
     }
@@ -87,7 +109,7 @@ fn summary(machine: &Machine, node: &BadNode) -> String {
 }
 
 fn remedy(machine: &Machine, node: &BadNode) -> String {
-    let (is_container, access) = (machine.is_container(), remedy::gpu_access(machine));
+    let is_container = machine.is_container();
     match fault_of(node) {
         NodeFault::Missing => for_missing(machine, node),
         NodeFault::NotANode | NodeFault::NoModule if is_container => {
@@ -100,20 +122,12 @@ fn remedy(machine: &Machine, node: &BadNode) -> String {
              on the host; under LXC, put the new major number in its configuration."
                 .to_owned()
         }
-        NodeFault::NotANode | NodeFault::NoModule | NodeFault::Stale { .. } => format!(
-            "As root on the host, delete {} and run `nvidia-modprobe -u -c 0`.",
+        NodeFault::NotANode | NodeFault::NoModule | NodeFault::Stale { .. } => remedy::on_host(machine, &format!(
+            "As root, delete {} and run `nvidia-modprobe -u -c 0`.",
             node.path.display()
-        ),
+        )),
         NodeFault::Mode { group, name } => for_mode(machine, group, name),
-        NodeFault::DeviceRules if machine.place() == Some(Place::Host) => {
-            "Ask the scheduler for a GPU (in Slurm, `--gres=gpu:1`), or allow the node in the \
-             service's `DeviceAllow`."
-                .to_owned()
-        }
-        NodeFault::DeviceRules => format!(
-            "{access}. If it had the GPU before, `systemctl daemon-reload` on the host likely took it \
-             away: create the container again."
-        ),
+        NodeFault::DeviceRules => for_device_rules(machine),
         NodeFault::SecurityModule if is_container => {
             "Start the container with `--security-opt label=disable`, or allow devices on the host \
              with `setsebool -P container_use_devices on`."
@@ -125,10 +139,37 @@ fn remedy(machine: &Machine, node: &BadNode) -> String {
     }
 }
 
+fn for_device_rules(machine: &Machine) -> String {
+    if let Some(ask) = remedy::ask_scheduler(machine) {
+        format!("{ask}. A job may open only the GPUs that it was given.")
+    } else if machine.is_systemd_service() {
+        "Add a `DeviceAllow=` for each of NVIDIA's nodes to the service's unit, and restart it."
+            .into()
+    } else if machine.place() == Some(Place::Host) {
+        "Ask the scheduler for a GPU (in Slurm, `--gres=gpu:1`), or allow the node in the \
+         service's `DeviceAllow`."
+            .into()
+    } else {
+        format!(
+            "{}. If it had the GPU before, `systemctl daemon-reload` on the host likely took it \
+             away: create the container again.",
+            remedy::gpu_access(machine)
+        )
+    }
+}
+
 fn for_missing(machine: &Machine, node: &BadNode) -> String {
     let access = remedy::gpu_access(machine);
     let asks_for_none = machine.variable("NVIDIA_VISIBLE_DEVICES") == Some("none");
+    let is_sandboxed = is_hidden_by_sandbox(machine, node);
     match machine.place() {
+        _ if is_sandboxed && machine.is_systemd_service() => {
+            "Set `PrivateDevices=no` in the service's unit, and restart it.".into()
+        }
+        _ if is_sandboxed => "Have the sandbox pass NVIDIA's nodes in, or run outside it.".into(),
+        _ if machine.is_container() && is_uvm(node) && is_uvm_loaded(machine) == Some(true) => {
+            format!("{access}, or pass this node along with the others.")
+        }
         _ if machine.is_container() && is_uvm(node) => format!(
             "Run any CUDA program on the host, so that it makes the node. {access}, or pass this \
              node along with the others."
@@ -144,13 +185,19 @@ fn for_missing(machine: &Machine, node: &BadNode) -> String {
         None if machine.is_jetson() => {
             format!("{access}; on the board itself, boot JetPack's own kernel.")
         }
-        Some(_) => {
-            "Run `nvidia-modprobe -u -c 0` as root, after installing that tool if it is missing."
-                .to_owned()
+        _ if machine.is_nixos() && is_uvm(node) => {
+            remedy::on_nixos("add \"nvidia_uvm\" to `boot.kernelModules`")
         }
-        None => {
-            "Run `nvidia-modprobe -u -c 0` on the host; start a container with `--gpus all`.".into()
+        Some(_) if machine.is_systemd_service() => {
+            "Run `nvidia-modprobe -u -c 0` as root. A service may not be allowed to, so have its unit \
+             do that at each start, with `ExecStartPre=+/usr/bin/nvidia-modprobe -u -c 0`."
+                .into()
         }
+        Some(_) => remedy::on_host(
+            machine,
+            "Run `nvidia-modprobe -u -c 0` as root, after installing that tool if it is missing.",
+        ),
+        None => "If this is a container, start it with `--gpus all`. Otherwise run `nvidia-modprobe -u -c 0` as root.".into(),
     }
 }
 
@@ -181,6 +228,13 @@ fn for_mode(machine: &Machine, group: u32, name: Option<String>) -> String {
         }
         Some(Place::Container) => {
             format!("Join the {named}: start the container with `{}`.", each("--group-add ", " "))
+        }
+        _ if machine.is_systemd_service() => format!(
+            "Join the {named}: set `SupplementaryGroups={}` in the service's unit, and restart it.",
+            each("", " ")
+        ),
+        _ if machine.is_nixos() => {
+            remedy::on_nixos(&format!("add the {named} to this user's `extraGroups`"))
         }
         _ => format!(
             "Add this user to the {named} with `usermod -aG {} USER`, and log in again.",
@@ -265,5 +319,52 @@ mod tests {
             });
         });
         assert!(said(&machine).contains("not permitted (mode 0660). Give the node mode 0666"));
+    }
+
+    #[test]
+    fn a_service_with_a_dev_of_its_own_is_told_its_setting() {
+        let bare =
+            machines::host("T4").failing(100).with_bad_node("/dev/nvidiactl", NodeFault::Missing);
+        let service = bare.clone().surrounded(|it| it.is_systemd_service = true);
+        assert!(said(&service).contains("ExecStartPre") && !said(&service).contains("Private"));
+        let private = said(&service.surrounded(|it| it.has_own_dev = true));
+        assert!(
+            private.contains("PrivateDevices=no") && !private.contains("modprobe"),
+            "{private}"
+        );
+
+        let sandboxed = bare.surrounded(|it| it.has_own_dev = true);
+        assert!(said(&sandboxed).contains("sandbox") && !said(&sandboxed).contains("Private"));
+        assert!(said(&sandboxed.in_container()).contains("--gpus all"));
+    }
+
+    #[test]
+    fn a_refused_node_is_granted_by_whatever_runs_the_process() {
+        let refused =
+            |fault| machines::host("T4").failing(100).with_bad_node("/dev/nvidia0", fault);
+        let as_service =
+            |fault| said(&refused(fault).surrounded(|it| it.is_systemd_service = true));
+        assert!(
+            as_service(NodeFault::Mode { group: 44, name: None })
+                .contains("SupplementaryGroups=44")
+        );
+        assert!(!as_service(NodeFault::DeviceRules).contains("--gres"));
+        let in_job = said(&refused(NodeFault::DeviceRules).in_container().in_slurm_job());
+        assert!(in_job.contains("--gres") && !in_job.contains("host"), "{in_job}");
+    }
+
+    #[test]
+    fn a_module_that_is_not_loaded_is_named_and_only_then_is_the_host_at_fault() {
+        let with = |is_loaded| {
+            let machine = machines::host("T4").in_container().failing(999);
+            let machine = machine.with_bad_node("/dev/nvidia-uvm", NodeFault::Missing);
+            said(&machine.with_kernel(|it| it.is_uvm_loaded = is_loaded))
+        };
+        assert!(
+            with(Some(false)).contains("nvidia_uvm is not loaded")
+                && with(Some(false)).contains("on the host")
+        );
+        assert!(!with(Some(true)).contains("nvidia_uvm") && !with(Some(true)).contains("host"));
+        assert!(!with(None).contains("nvidia_uvm"));
     }
 }

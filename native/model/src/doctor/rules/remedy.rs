@@ -1,20 +1,65 @@
 //! The parts of a remedy that depend on the kind of machine, so that each is safe to follow there.
 
 use crate::cards::{ModuleKind, Support};
-use crate::machine::{Machine, Place};
+use crate::machine::{Machine, Place, Scheduler};
 use crate::{DriverRelease, OperatingSystem};
 
 /// From this branch, NVIDIA's packages install the open kernel module unless told otherwise.
 pub(super) const OPEN_BY_DEFAULT: u32 = 560;
 
-/// Marks a remedy as one for the host if this is a container, which cannot change the kernel or the
-/// hardware.
+/// Says who must follow a remedy that changes the kernel or the hardware, where that is not the user
+/// of this process. Call it only for a fault that is known to lie there.
 pub(super) fn on_host(machine: &Machine, remedy: &str) -> String {
-    if machine.is_container() {
+    if machine.is_scheduled_job() {
+        format!("This must be done by the cluster's administrators. {remedy}")
+    } else if machine.is_container() {
         format!("This must be done on the host. {remedy}")
     } else {
         remedy.into()
     }
+}
+
+/// How a job is given a GPU, as a sentence without its full stop. It is `None` outside a job.
+pub(super) fn ask_scheduler(machine: &Machine) -> Option<&'static str> {
+    Some(match machine.scheduler()? {
+        Scheduler::Slurm => "Ask Slurm for a GPU with `--gres=gpu:1`",
+        Scheduler::Pbs => "Ask PBS for a GPU, as with `-l ngpus=1`",
+        Scheduler::Lsf => "Ask LSF for a GPU with `-gpu num=1`",
+        Scheduler::Condor => "Ask HTCondor for a GPU with `request_gpus = 1`",
+        Scheduler::Yarn => {
+            "Ask YARN for the resource yarn.io/gpu, as Spark's `spark.executor.resource.gpu.amount` does"
+        }
+        Scheduler::Other => "Ask the scheduler for a GPU",
+    })
+}
+
+/// The advice for a machine that has no NVIDIA GPU.
+pub(super) fn find_a_gpu(machine: &Machine) -> String {
+    if let Some(ask) = ask_scheduler(machine) {
+        format!("{ask}, so that the job runs on a node that has one.")
+    } else if machine.place() == Some(Place::Kubernetes) {
+        "Request nvidia.com/gpu in the pod's limits, so that it runs on a node that has one.".into()
+    } else if machine.is_cloud_instance() {
+        "Change this cloud instance to a type that has an NVIDIA GPU.".into()
+    } else {
+        "Run on a machine that has one, or attach one to this virtual machine.".into()
+    }
+}
+
+/// The advice for a card with a physical fault. `repair` is for a user who can reach the machine.
+pub(super) fn for_hardware(machine: &Machine, repair: &str) -> String {
+    if machine.is_cloud_instance() {
+        "Report the card to the cloud's provider, and move to another instance. Stopping and starting \
+         this one usually moves it to other hardware, but erases its local disks."
+            .into()
+    } else {
+        repair.into()
+    }
+}
+
+/// The advice to make these settings on NixOS, where no package or file is changed by hand.
+pub(super) fn on_nixos(settings: &str) -> String {
+    format!("In NixOS's configuration, {settings}. Then run `nixos-rebuild boot`, and reboot.")
 }
 
 /// How a container on this machine is given the GPU, as a sentence without its full stop.
@@ -71,6 +116,11 @@ pub(super) fn install(machine: &Machine, card: Option<Support>) -> String {
         }
     };
     let remedy = match (for_all(&supports), card) {
+        (Some(joint), _) if machine.is_nixos() => on_nixos(&format!(
+            "add \"nvidia\" to `services.xserver.videoDrivers`, and let `hardware.nvidia.package` and \
+             `hardware.nvidia.open` choose {}",
+            words(joint)
+        )),
         (Some(joint), _) => format!("Install {}, and reboot.", words(joint)),
         (None, Some(card)) => format!(
             "No one driver runs all of this machine's GPUs. To use this one and lose another, \
@@ -118,15 +168,25 @@ pub(super) fn upgrade(
     let needs_closed = machine.operating_system() == OperatingSystem::Linux
         && supports.iter().any(|(_, it)| it.module == Some(ModuleKind::Closed));
     let module = if needs_closed { ", keeping the closed kernel module" } else { "" };
-    let whose = if machine.is_container() { "the host's" } else { "the" };
-    Ok(format!("Upgrade {whose} driver to {wanted}{limit}{module}"))
+    let action = if machine.is_scheduled_job() {
+        "Have the cluster's administrators upgrade the driver"
+    } else if machine.is_container() {
+        "Upgrade the host's driver"
+    } else if machine.is_nixos() {
+        "Upgrade the driver that `hardware.nvidia.package` chooses"
+    } else {
+        "Upgrade the driver"
+    };
+    Ok(format!("{action} to {wanted}{limit}{module}"))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Code;
     use crate::fixtures::machines;
-    use crate::fixtures::machines::Change;
+    use crate::fixtures::machines::{Change, said};
+    use crate::machine::Unloaded;
 
     fn to(machine: &Machine, release: &str) -> Result<String, String> {
         upgrade(machine, release.parse().ok().as_ref(), release)
@@ -154,5 +214,65 @@ mod tests {
         let advice = |other| install(&machines::host("V100").with_idle_card(other, None), None);
         assert!(advice("A100").contains("branch 580 with the closed kernel module"));
         assert!(advice("B200").starts_with("No one driver"));
+    }
+
+    #[test]
+    fn a_job_is_sent_to_its_scheduler_or_its_administrators() {
+        let hidden = machines::host("T4").failing(100).with_variable("CUDA_VISIBLE_DEVICES", "");
+        assert!(said(&hidden, Code::DevicesHidden).contains("Unset it"));
+        let in_job = said(&hidden.in_slurm_job(), Code::DevicesHidden);
+        assert!(in_job.contains("--gres=gpu:1") && !in_job.contains("Unset"), "{in_job}");
+
+        let unloaded = machines::host("T4").without_module().failing(100);
+        assert!(!said(&unloaded, Code::KernelModuleNotLoaded).contains("administrators"));
+        assert!(
+            said(&unloaded.in_slurm_job(), Code::KernelModuleNotLoaded).contains("administrators")
+        );
+    }
+
+    #[test]
+    fn the_way_to_a_gpu_fits_the_place() {
+        let bare = machines::host("T4").without_module().without_library();
+        let bare = bare.with_kernel(|it| it.pci = Some(Vec::new()));
+        let advice = |machine: Machine| said(&machine, Code::NoDriver);
+        assert!(advice(bare.clone().in_slurm_job()).contains("--gres"));
+        assert!(
+            advice(bare.clone().surrounded(|it| it.is_cloud_instance = true))
+                .contains("cloud instance")
+        );
+        assert!(advice(bare).contains("Run on a machine that has one"));
+    }
+
+    #[test]
+    fn nobody_in_a_cloud_is_sent_to_the_rack() {
+        let lost = machines::host("T4").with_condition(0, |card| card.is_lost = true);
+        assert!(said(&lost, Code::GpuLost).contains("seating"));
+        let in_cloud = said(&lost.surrounded(|it| it.is_cloud_instance = true), Code::GpuLost);
+        assert!(in_cloud.contains("provider") && !in_cloud.contains("seating"), "{in_cloud}");
+    }
+
+    #[test]
+    fn nixos_is_changed_through_its_configuration() {
+        let unloaded =
+            |card| machines::host(card).of_release("595.71.05").without_module().failing(100);
+        let stale = Unloaded { built_only_for: vec!["6.5.0".into()], ..Unloaded::default() };
+        let faults = [
+            (unloaded("GTX 1050"), Code::GpuUnsupportedByDriver),
+            (
+                unloaded("T4").with_kernel(|it| it.unloaded = Some(stale)),
+                Code::KernelModuleNotLoaded,
+            ),
+            (
+                unloaded("T4")
+                    .with_kernel(|it| machines::first_card(it).bound_to = Some("nouveau".into())),
+                Code::GpuHeldByOtherDriver,
+            ),
+            (machines::host("T4").without_library(), Code::NoDriver),
+        ];
+        for (machine, code) in faults {
+            assert!(!said(&machine, code).contains("nixos-rebuild"));
+            let advice = said(&machine.surrounded(|it| it.is_nixos = true), code);
+            assert!(advice.contains("nixos-rebuild") && !advice.contains("dkms"), "{advice}");
+        }
     }
 }

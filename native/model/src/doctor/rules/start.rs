@@ -117,7 +117,7 @@ fn init_failed(machine: &Machine, error: &Failure) -> Finding {
              board's `dmesg` for lines from nvgpu.".into(),
         ),
         (_, Some(code::NO_DEVICE)) if !machine.has_kernel_driver() && machine.pci().is_some_and(<[_]>::is_empty) => {
-            ("its library is installed, but there is no NVIDIA GPU on the PCI bus", absent::ATTACH_ONE.into())
+            ("its library is installed, but there is no NVIDIA GPU on the PCI bus", remedy::find_a_gpu(machine))
         }
         (_, Some(code::NO_DEVICE)) if counts_none && is_on_bus && !machine.is_container() => (
             "its kernel module is loaded, and has started none of the GPUs on the bus",
@@ -143,7 +143,7 @@ fn init_failed(machine: &Machine, error: &Failure) -> Finding {
         ),
         _ => (
             "it returned an error",
-            on_host("Look in `dmesg` for lines from NVRM, and reboot if they show a GPU fault."),
+            "Look in the kernel's log (`dmesg`) for lines from NVRM. Only if they show a GPU fault does the machine need a reboot.".into(),
         ),
     };
     let summary = format!("The NVIDIA driver did not start: {cause} ({}).", error.name);
