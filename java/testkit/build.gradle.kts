@@ -14,7 +14,10 @@ dependencies {
 }
 
 tasks.processResources {
-    from(rootProject.file("native/model/data/cards.txt")) { into("ai/gpufacts/testkit/internal") }
+    from(rootProject.file("native/model/data")) {
+        include("capabilities.txt", "cards.txt", "drivers.txt", "last-branches.txt")
+        into("ai/gpufacts/testkit/internal")
+    }
 }
 
 tasks.jar {

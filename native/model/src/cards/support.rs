@@ -6,15 +6,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::{ComputeCapability, DriverRelease, OperatingSystem, drivers};
 
-/// Each pair is a capability and the last driver branch for the GPUs below it, from NVIDIA's
-/// deprecation schedule for Unix drivers. The first pair is for Kepler, and the second for Maxwell,
-/// Pascal and Volta.
-const LAST_BRANCHES: [(ComputeCapability, u32); 2] =
-    [(ComputeCapability::new(5, 0), 470), (TURING, 580)];
 const TURING: ComputeCapability = ComputeCapability::new(7, 5);
 const BLACKWELL: ComputeCapability = ComputeCapability::new(10, 0);
 /// The Hopper GPUs that are joined to a Grace CPU, from the open module's `detect-self-hosted.h`.
 const GRACE_HOPPER: std::ops::RangeInclusive<u16> = 0x2340..=0x237f;
+
+/// Each pair is a capability and the last driver branch for the GPUs below it.
+fn last_branches() -> impl Iterator<Item = (ComputeCapability, u32)> {
+    include_str!("../../data/last-branches.txt").lines().filter_map(|line| {
+        let mut columns = line.split_whitespace();
+        Some((columns.next()?.parse().ok()?, columns.next()?.parse().ok()?))
+    })
+}
 
 /// NVIDIA ships each release of its kernel module in two kinds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,11 +66,11 @@ impl Support {
         let first = capability
             .first_toolkit()
             .and_then(|it| drivers::driver_for(it, OperatingSystem::Linux));
-        let last = LAST_BRANCHES.iter().find(|(bound, _)| capability < *bound);
+        let last = last_branches().find(|(bound, _)| capability < *bound);
         let closed = (capability < TURING).then_some(ModuleKind::Closed);
         Self {
             first_branch: first.map(|release| release.branch()),
-            last_branch: last.map(|&(_, branch)| branch),
+            last_branch: last.map(|(_, branch)| branch),
             module: closed.or((capability >= BLACKWELL).then_some(ModuleKind::Open)),
         }
     }

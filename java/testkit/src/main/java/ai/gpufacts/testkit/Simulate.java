@@ -36,9 +36,9 @@ public @interface Simulate {
   /**
    * Describes the machine, as the property {@code gpufacts.simulate} does.
    *
-   * @return a list such as {@code "sm_60,sm_90"}, {@code "T4"}, {@code
-   *     "sm_86,driver=535.104.05,cuda=12.2"}, {@code "no-driver"} or {@code "error=803"}; or an at
-   *     sign and the path of a file that {@code gpufacts report} saved, such as <code>
+   * @return a list such as {@code "sm_60,sm_90"}, {@code "T4"}, {@code "sm_86,driver=535.104.05"},
+   *     {@code "no-driver"} or {@code "error=803"}; or an at sign and the path of a file that
+   *     {@code gpufacts report} saved, such as <code>
    *     "&#64;reports/node-7.json"</code>
    */
   String value();

@@ -33,7 +33,7 @@ class PropertyTest {
 
   @Test
   void theRealNativeCodeAnswersForTheSimulatedCards() throws Exception {
-    simulating(" SM_60 , 9.0,t4,driver=550.90.07,cuda=12.4")
+    simulating(" SM_60 , 9.0,t4,driver=550.90.07")
         .run(
             () -> {
               assertThat(Cuda.getDevices())
@@ -44,6 +44,17 @@ class PropertyTest {
               assertThat(Cuda.getDriverVersion()).isEqualTo(12040);
               assertThat(Cuda.diagnose().toString()).startsWith("[simulated] CUDA is usable");
               assertThat(Devices.list().all()).hasSize(3);
+            });
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"K80", "10.7"})
+  void theDoctorHasNothingAgainstTheReleaseThatACardGets(String card) throws Exception {
+    simulating(card)
+        .run(
+            () -> {
+              assertThat(Cuda.diagnose().isUsable()).isTrue();
+              assertThat(Cuda.diagnose().has(Finding.GPU_UNSUPPORTED_BY_DRIVER)).isFalse();
             });
   }
 

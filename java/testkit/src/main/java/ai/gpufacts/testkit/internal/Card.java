@@ -1,19 +1,11 @@
 package ai.gpufacts.testkit.internal;
 
 import ai.gpufacts.ComputeCapability;
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 
-/**
- * A GPU to simulate. The testkit reads its own copy of the native library's table of cards, since a
- * description is checked in JVMs that never load that library.
- */
+/** A GPU to simulate. */
 final class Card {
   final ComputeCapability capability;
   final String name;
@@ -42,25 +34,13 @@ final class Card {
 
   static Optional<Card> named(String name) {
     String wanted = comparable(name);
-    try (BufferedReader table =
-        new BufferedReader(
-            new InputStreamReader(
-                Card.class.getResourceAsStream("cards.txt"), StandardCharsets.UTF_8))) {
-      return table
-          .lines()
-          .filter(line -> !line.startsWith("#") && !wanted.isEmpty())
-          .map(line -> line.split("\\|", -1))
-          .filter(row -> Arrays.asList(row[4].split(" ")).contains(wanted))
-          .findFirst()
-          .map(
-              row ->
-                  new Card(
-                      ComputeCapability.parse(row[2]),
-                      product(row[3], wanted),
-                      Optional.of(row[0])));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    for (String[] row : Tables.rows("cards.txt", "\\|")) {
+      if (!wanted.isEmpty() && Arrays.asList(row[4].split(" ")).contains(wanted)) {
+        ComputeCapability capability = ComputeCapability.parse(row[2]);
+        return Optional.of(new Card(capability, product(row[3], wanted), Optional.of(row[0])));
+      }
     }
+    return Optional.empty();
   }
 
   /** Picks the wanted product where several share an id, as in "A2 / A16". */

@@ -24,8 +24,8 @@ public final class Description {
 
   private final List<String> gpuLines = new ArrayList<>();
   private final List<Card> cards = new ArrayList<>();
-  private DriverRelease release = DriverRelease.parse("580.178.04");
-  private CudaVersion level = CudaVersion.parse("13.0");
+  private DriverRelease release;
+  private CudaVersion level;
   private boolean hasDriver = true;
   private int error;
 
@@ -44,15 +44,16 @@ public final class Description {
     if (machine.cards.isEmpty() && machine.error == 0 && machine.hasDriver) {
       throw new IllegalArgumentException("it names no GPU and no failure");
     }
+    if (machine.hasDriver) {
+      machine.completeDriver();
+    }
     return machine;
   }
 
   static Description saved(String release, List<String> lines) {
     Description machine = new Description();
     machine.hasDriver = !lines.isEmpty();
-    if (release != null) {
-      machine.release = DriverRelease.parse(release);
-    }
+    machine.release = release == null ? Drivers.USUAL_RELEASE : DriverRelease.parse(release);
     machine.gpuLines.addAll(lines);
     return machine;
   }
@@ -75,6 +76,16 @@ public final class Description {
       throw new IllegalArgumentException("must follow a GPU");
     } else {
       gpuLines.add("mig " + number(setting.group(2), MOST_INSTANCES));
+    }
+  }
+
+  private void completeDriver() {
+    Drivers drivers = new Drivers();
+    if (release == null) {
+      release = drivers.releaseFor(cards, level);
+    }
+    if (level == null) {
+      level = drivers.levelOf(release);
     }
   }
 
@@ -132,7 +143,10 @@ public final class Description {
   List<String> lines() {
     List<String> lines = new ArrayList<>();
     lines.add("release " + release);
-    lines.add("level " + level.encoded());
+    // A saved machine has its level among its own lines.
+    if (level != null) {
+      lines.add("level " + level.encoded());
+    }
     if (error != 0) {
       lines.add("fail cuInit " + error);
       // NVML must fail too. Otherwise gpufacts would read the capability from NVML, and the test
