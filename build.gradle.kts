@@ -53,6 +53,8 @@ val checkJavaFormat = tasks.register<JavaExec>("checkJavaFormat") {
 
 val checkstyleAll = tasks.register<Checkstyle>("checkstyle") {
     source = javaSources
+    // Checkstyle cannot parse a module's descriptor.
+    exclude("**/module-info.java")
     classpath = files()
     configFile = file("gradle/lint/checkstyle.xml")
     reports.html.required = false

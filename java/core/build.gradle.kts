@@ -7,6 +7,8 @@ plugins { id("gpufacts.published") }
 
 description = "Tells JVM code which GPU it runs on, what it can run, and why CUDA doesn't work."
 
+val commandLine = "ai.gpufacts.internal.CommandLine"
+
 val generateFacts = tasks.register<GenerateFacts>("generateFacts") {
     libraryVersion = version.toString()
     capabilities = layout.settingsDirectory.file("native/model/data/capabilities.txt")
@@ -15,11 +17,30 @@ val generateFacts = tasks.register<GenerateFacts>("generateFacts") {
 
 sourceSets.main { java.srcDir(generateFacts) }
 
+// The descriptor is compiled apart, and goes where only Java 9 and later look.
+val moduleSource = fileTree("src/main/module")
+val compileModule = tasks.register<JavaCompile>("compileModule") {
+    val classes = tasks.compileJava.flatMap { it.destinationDirectory }
+    source = moduleSource
+    classpath = files()
+    inputs.dir(classes)
+    options.release = 9
+    options.javaModuleMainClass = commandLine
+    options.javaModuleVersion = version.toString()
+    options.compilerArgumentProviders.add(
+        CommandLineArgumentProvider { listOf("--patch-module", "ai.gpufacts=${classes.get()}") },
+    )
+    destinationDirectory = layout.buildDirectory.dir("classes/module")
+}
+
+tasks.sourcesJar { from(moduleSource) }
+
 tasks.jar {
+    from(compileModule.flatMap { it.destinationDirectory }) { into("META-INF/versions/9") }
     NativeFiles.pack(this, "gpufacts_jni")
     manifest.attributes(
-        "Main-Class" to "ai.gpufacts.internal.CommandLine",
-        "Automatic-Module-Name" to "ai.gpufacts",
+        "Main-Class" to commandLine,
+        "Multi-Release" to true,
         "Enable-Native-Access" to "ALL-UNNAMED",
         "Implementation-Version" to version,
     )

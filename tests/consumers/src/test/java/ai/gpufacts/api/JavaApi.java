@@ -54,7 +54,7 @@ final class JavaApi {
       try (JarFile jar = new JarFile(path)) {
         jar.stream()
             .map(ZipEntry::getName)
-            .filter(name -> name.endsWith(".class"))
+            .filter(name -> name.startsWith("ai/") && name.endsWith(".class"))
             .forEach(name -> javap.add(Arrays.asList(name.replaceAll("\\.class$", ""))));
       }
     }

@@ -44,6 +44,7 @@ class ReleaseJarTest {
           .containsExactlyInAnyOrder(
               JarFile.MANIFEST_NAME,
               "META-INF/LICENSE",
+              "META-INF/versions/9/module-info.class",
               NATIVE + "/linux-x86_64/libgpufacts_jni.so",
               NATIVE + "/linux-aarch64/libgpufacts_jni.so",
               NATIVE + "/windows-x86_64/gpufacts_jni.dll");
@@ -53,10 +54,9 @@ class ReleaseJarTest {
   }
 
   @Test
-  void manifestNamesTheModuleAndEnablesNativeAccess() throws Exception {
+  void manifestEnablesNativeAccess() throws Exception {
     try (JarFile jar = new JarFile(Places.jar().toFile())) {
       Attributes manifest = jar.getManifest().getMainAttributes();
-      assertThat(manifest.getValue("Automatic-Module-Name")).isEqualTo("ai.gpufacts");
       assertThat(manifest.getValue("Enable-Native-Access")).isEqualTo("ALL-UNNAMED");
     }
   }
