@@ -2,6 +2,7 @@ package ai.gpufacts.internal;
 
 import java.io.File;
 import java.io.IOException;
+import java.util.Optional;
 
 /** Checks, unpacks and removes the files from which the testkit builds a simulation. */
 public final class SimulationFiles {
@@ -9,12 +10,33 @@ public final class SimulationFiles {
 
   /** Throws {@code CudaException} unless the file is a saved report that can be simulated. */
   public static void checkReport(String file) {
+    checkLoads();
+    Simulation.checkReport(file);
+  }
+
+  /**
+   * Throws {@code IllegalStateException} unless the native library loads, along with any simulation
+   * that this JVM was asked for.
+   */
+  public static void checkLoads() {
     try {
       NativeLibrary.link(Simulation.class);
     } catch (NativeLibraryException e) {
       throw new IllegalStateException(e.getMessage(), e);
     }
-    Simulation.checkReport(file);
+  }
+
+  /**
+   * Says why a jar's library is not made for this platform, without loading it. The result is empty
+   * on a supported platform, even if unpacking fails there.
+   */
+  public static Optional<String> whyUnsupported(Class<?> owner, String library) {
+    try {
+      removeFolder(BundledLibrary.unpack(owner, library).getParentFile());
+      return Optional.empty();
+    } catch (NativeLibraryException e) {
+      return e.isUnsupportedPlatform() ? Optional.of(e.summary()) : Optional.empty();
+    }
   }
 
   /**

@@ -25,6 +25,9 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * tear-down methods run there too. The test's class is also instantiated in the original JVM, which
  * has no simulation, so field initialisers should not ask about the GPU. A method's annotations
  * replace those of its class.
+ *
+ * <p>On a platform that gpufacts does not support, such as macOS, the test is skipped with the
+ * reason. If the simulation cannot start for any other reason, the test fails.
  */
 @Documented
 @Inherited

@@ -1,5 +1,6 @@
 package ai.gpufacts.testkit.internal;
 
+import ai.gpufacts.internal.SimulationFiles;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -48,10 +49,23 @@ public final class ChildTest implements TestExecutionListener {
             outcome);
     try (ObjectOutputStream out =
         new ObjectOutputStream(Files.newOutputStream(Paths.get(arguments[1], OUTCOME)))) {
-      out.writeObject(outcome.outcomes);
+      out.writeObject(outcome.ifSimulated());
     }
     // The JVM must end even if the test has left threads running.
     System.exit(0);
+  }
+
+  /**
+   * A failure to load looks like a machine with no GPU, on which the test may have passed. The
+   * check follows the test, so that the test can still set the properties that loading reads.
+   */
+  private Outcomes ifSimulated() {
+    try {
+      SimulationFiles.checkLoads();
+      return outcomes;
+    } catch (IllegalStateException notLoaded) {
+      return Outcomes.failureOfAll("the simulation", notLoaded);
+    }
   }
 
   @Override
@@ -80,12 +94,8 @@ public final class ChildTest implements TestExecutionListener {
   static Outcomes readOutcomes(File folder, int status) throws IOException, ClassNotFoundException {
     Path file = folder.toPath().resolve(OUTCOME);
     if (!Files.exists(file)) {
-      Outcomes none = new Outcomes();
-      none.add(
-          "",
-          "the JVM",
-          new AssertionError("ended early, with status " + status + "; see the output"));
-      return none;
+      return Outcomes.failureOfAll(
+          "the JVM", new AssertionError("ended early, with status " + status + "; see the output"));
     }
     try (ObjectInputStream in = new ObjectInputStream(Files.newInputStream(file))) {
       return (Outcomes) in.readObject();

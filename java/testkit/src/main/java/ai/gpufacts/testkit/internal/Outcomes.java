@@ -16,6 +16,13 @@ final class Outcomes implements Serializable {
 
   private final ArrayList<Ending> endings = new ArrayList<>();
 
+  /** Returns outcomes in which every test fails, because of something outside the tests. */
+  static Outcomes failureOfAll(String name, Throwable thrown) {
+    Outcomes outcomes = new Outcomes();
+    outcomes.add("", name, thrown);
+    return outcomes;
+  }
+
   /** Records how a test or container ended. {@code thrown} is null if it succeeded. */
   void add(String id, String name, Throwable thrown) {
     endings.add(new Ending(id, name, thrown == null ? null : serialisable(thrown)));

@@ -124,10 +124,10 @@ public final class SimulateExtension implements InvocationInterceptor, TestWatch
   private static void runOnEachMachine(ExtensionContext test) throws Throwable {
     Batch batch = Batch.joinedBy(test);
     List<Simulate> machines = machines(test);
+    check(machines);
     List<Throwable> failures = new ArrayList<>();
     List<Throwable> skips = new ArrayList<>();
     for (Simulate machine : machines) {
-      check(machine.value());
       Throwable outcome = batch.on(machine.value()).of(test.getUniqueId(), machine.value());
       if (outcome != null) {
         (outcome instanceof TestAbortedException ? skips : failures).add(outcome);
@@ -141,13 +141,23 @@ public final class SimulateExtension implements InvocationInterceptor, TestWatch
     }
   }
 
-  private static void check(String machine) throws Exception {
-    // The description is checked in the parent, so that a bad one fails the test. In the child it
-    // would look like a machine with no GPU, and the test might pass.
-    if (machine.startsWith("@")) {
-      SimulationFiles.checkReport(machine.substring(1));
-    } else {
-      Description.parse(machine);
+  /**
+   * Fails for a bad description or report before any JVM is started, and skips on a platform that
+   * gpufacts does not support. Only the native library can read a report.
+   */
+  private static void check(List<Simulate> machines) {
+    List<String> reports = new ArrayList<>();
+    for (Simulate machine : machines) {
+      if (machine.value().startsWith("@")) {
+        reports.add(machine.value().substring(1));
+      } else {
+        Description.parse(machine.value());
+      }
     }
+    Optional<String> unsupported = SimulatedRoot.whyUnsupported();
+    if (unsupported.isPresent()) {
+      throw new TestAbortedException("No GPU can be simulated here, because " + unsupported.get());
+    }
+    reports.forEach(SimulationFiles::checkReport);
   }
 }

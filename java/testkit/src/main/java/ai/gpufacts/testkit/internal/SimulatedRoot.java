@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -19,6 +20,7 @@ import java.util.stream.Stream;
  * that imitates libcuda and NVML.
  */
 public final class SimulatedRoot {
+  private static final String STAND_IN = "gpufacts_standin";
   private static final Map<String, String> INSTALLED = new HashMap<>();
 
   private SimulatedRoot() {}
@@ -42,6 +44,11 @@ public final class SimulatedRoot {
     return installOnce(machine, () -> Description.saved(release, lines));
   }
 
+  /** Says why nothing can be simulated on this platform, if that is so. */
+  static Optional<String> whyUnsupported() {
+    return SimulationFiles.whyUnsupported(SimulatedRoot.class, STAND_IN);
+  }
+
   private static String installOnce(String machine, Supplier<Description> description)
       throws IOException {
     if (!INSTALLED.containsKey(machine)) {
@@ -51,7 +58,7 @@ public final class SimulatedRoot {
   }
 
   private static Path layOut(Description machine) throws IOException {
-    Path standIn = SimulationFiles.unpackLibrary(SimulatedRoot.class, "gpufacts_standin").toPath();
+    Path standIn = SimulationFiles.unpackLibrary(SimulatedRoot.class, STAND_IN).toPath();
     Path root = standIn.getParent();
     try {
       if (File.separatorChar == '/') {
