@@ -53,6 +53,17 @@ val checkOtherPlatforms = tasks.register<Exec>("checkOtherPlatforms") {
     args("-A", "clippy::missing_const_for_thread_local")
 }
 
+val checkFuzzTargets = cargo("checkFuzzTargets", "clippy", fuzzManifest, "--no-default-features")
+
+checkFuzzTargets.configure {
+    description = "Type-checks and lints the fuzz targets, which are outside the workspace."
+    args("--target-dir", "target", "--", "-D", "warnings")
+    // Starting from the workspace's lock file gives the same dependencies, which are checked already.
+    val lock = rootDir.resolve("Cargo.lock")
+    val copy = file("fuzz/Cargo.lock")
+    doFirst { lock.copyTo(copy, overwrite = true) }
+}
+
 tasks.check { dependsOn(checks) }
 
-tasks.named("verify") { dependsOn(checkOtherPlatforms) }
+tasks.named("verify") { dependsOn(checkOtherPlatforms, checkFuzzTargets) }
