@@ -57,7 +57,8 @@ class MixedClusterTest {
   void theDemoTakesBothBranchesToOneResult() throws Exception {
     Outcome job =
         LocalCluster.machine(CARDS)
-            .java("-cp", Places.classPath(), PascalJob.class.getName(), 2)
+            .java(
+                "-XX:TieredStopAtLevel=1", "-cp", Places.classPath(), PascalJob.class.getName(), 2)
             .run();
     Matcher pascal =
         Pattern.compile("(\\d) +GPU sm_60 \\(simulated\\) +6.0 +workaround +500500")

@@ -118,7 +118,8 @@ class UnfitClusterTest {
   void aWorkerWithNoDriverFailsDiscoveryWithTheDiagnosis() throws Exception {
     Outcome job =
         LocalCluster.machine("sm_90,no-driver")
-            .java("-cp", Places.classPath(), PascalJob.class.getName(), 1)
+            .java(
+                "-XX:TieredStopAtLevel=1", "-cp", Places.classPath(), PascalJob.class.getName(), 1)
             .run();
     assertThat(job.exited(1).err)
         .contains("Too few GPUs: 1 needed, 0 found.", "error NO_DRIVER", "Remedy: Install");
