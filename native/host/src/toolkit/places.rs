@@ -209,4 +209,11 @@ mod tests {
             assert!(repeats_a_row || patterns.iter().all(shown), "{row}");
         }
     }
+
+    #[test]
+    fn the_doctor_knows_the_rows_by_their_names() {
+        for row in gpufacts_model::machine::Toolkit::ROWS_IN_USE {
+            assert!(super::ORDER.iter().any(|(name, ..)| *name == row), "{row}");
+        }
+    }
 }

@@ -80,9 +80,40 @@ pub struct Runtime {
     /// The file that gave the version, where the library itself did not.
     #[serde(serialize_with = "as_optional_text")]
     pub read_from: Option<PathBuf>,
+    /// Where the loader chose it, the other major versions that the loader can give as well. A
+    /// program asks for its runtime by the major version.
+    #[serde(default)]
+    pub other_majors: Vec<u32>,
+}
+
+impl Runtime {
+    /// The `chosen_by` of a runtime that is neither loaded nor on the loader's path.
+    pub const OF_CHOSEN_TOOLKIT: &str = "the chosen toolkit";
+}
+
+impl Search {
+    /// Whether the chosen toolkit is merely installed, so that nothing leads this process to it.
+    pub(crate) fn chose_a_stray(&self) -> bool {
+        self.toolkits.first().is_some_and(|it| !Toolkit::ROWS_IN_USE.contains(&&*it.found_by))
+    }
 }
 
 impl Toolkit {
+    /// The rows of the search order whose toolkit a process gets without further choice: through its
+    /// variables, through the loader, or as the default of other programs.
+    pub const ROWS_IN_USE: [&str; 10] = [
+        "CUDA_HOME",
+        "CUDA_PATH",
+        "CUDA_ROOT",
+        "NVHPC_CUDA_HOME",
+        "PATH",
+        "CONDA_PREFIX",
+        "active-python",
+        "default",
+        "loader",
+        "system",
+    ];
+
     /// The name under which it compiles for this hardware.
     pub fn target_name(&self, capability: ComputeCapability) -> Option<&str> {
         let target = self.targets.iter().find(|target| target.capability == capability)?;

@@ -2,6 +2,7 @@
 
 mod library;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use gpufacts_model::CudaVersion;
@@ -42,12 +43,17 @@ pub(crate) fn find_in(
         let file = tree.find(&name).unwrap_or(name);
         return answer(tree, file, "this process's loaded libraries", library::version(&loaded));
     }
-    let (file, chosen_by) = match layout::loader_runtimes(tree).into_iter().next() {
-        Some(found) => (found.file, found.through),
-        None => (of_chosen_toolkit(&search())?, "the chosen toolkit"),
+    let on_path = layout::loader_runtimes(tree);
+    let (file, chosen_by) = match on_path.first() {
+        Some(found) => (found.file.clone(), found.through),
+        None => (of_chosen_toolkit(&search())?, Runtime::OF_CHOSEN_TOOLKIT),
     };
     let asked = ask_child(tree, &file, child_by.or_anew())?;
-    answer(tree, file, chosen_by, asked)
+    let runtime = answer(tree, file, chosen_by, asked)?;
+    let mut majors: BTreeSet<u32> =
+        on_path.iter().filter_map(|it| layout::library_major(&layout::name_of(&it.file))).collect();
+    majors.remove(&runtime.version.major);
+    Ok(Runtime { other_majors: majors.into_iter().collect(), ..runtime })
 }
 
 /// Whether a loaded library is a libcudart. Python's packagers rename the libraries that they
@@ -90,16 +96,20 @@ fn answer(
     chosen_by: &str,
     asked: Result<CudaVersion, Cause>,
 ) -> Result<Runtime, Error> {
-    let chosen_by = chosen_by.to_owned();
+    let runtime = |version, file, read_from| Runtime {
+        version,
+        file,
+        chosen_by: chosen_by.to_owned(),
+        read_from,
+        other_majors: Vec::new(),
+    };
     let cause = match asked {
-        Ok(version) => return Ok(Runtime { version, file, chosen_by, read_from: None }),
+        Ok(version) => return Ok(runtime(version, file, None)),
         Err(cause) => cause,
     };
     let is_sound = matches!(cause, Cause::Call(_) | Cause::NotAsked(_));
     match version::beside(tree, &file).filter(|_| is_sound) {
-        Some(read) => {
-            Ok(Runtime { version: read.version, file, chosen_by, read_from: Some(read.source) })
-        }
+        Some(read) => Ok(runtime(read.version, file, Some(read.source))),
         None => Err(Error::Unanswered { file, cause }),
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::wording::Wording;
 use crate::doctor::finding::{Code, Finding, Severity};
 use crate::drivers::{driver_for, minimum_driver};
-use crate::machine::{Machine, Source};
+use crate::machine::{Machine, Runtime, Search, Source};
 use crate::{ComputeCapability, CudaVersion, drivers};
 
 /// From this major version on, a runtime starts on any driver that supports the same major version.
@@ -46,7 +46,36 @@ pub(super) fn runtime_too_new(machine: &Machine) -> Option<Finding> {
     );
     let file = format!("runtime {}, found through {}", runtime.file.display(), runtime.chosen_by);
     let finding = finding.with_severity(severity).seen([file]);
-    is_behind.then(|| finding.seen(super::library::both_releases(machine)))
+    let finding = is_behind.then(|| finding.seen(super::library::both_releases(machine)))?;
+    if runtime.chosen_by == Runtime::OF_CHOSEN_TOOLKIT && chose_a_stray(machine) {
+        return Some(about_a_stray(finding));
+    }
+    Some(match major_that_starts(machine, runtime) {
+        Some(major) if cannot_start => finding.with_severity(Severity::Warning).seen([format!(
+            "programs built for CUDA {major} still run, since the loader has that runtime too"
+        )]),
+        _ => finding,
+    })
+}
+
+/// The newest other major version on the loader's path that surely starts on this driver.
+fn major_that_starts(machine: &Machine, runtime: &Runtime) -> Option<u32> {
+    let level = machine.level().or_else(|| drivers::level_of(&machine.library_release()?))?;
+    let starts =
+        |&major: &u32| major < level.major || major == level.major && major >= MINOR_COMPATIBILITY;
+    runtime.other_majors.iter().copied().filter(starts).max()
+}
+
+pub(super) fn chose_a_stray(machine: &Machine) -> bool {
+    machine.toolkits.found().is_some_and(Search::chose_a_stray)
+}
+
+/// A fault of a toolkit that is merely installed is no fault of this process.
+pub(super) fn about_a_stray(finding: Finding) -> Finding {
+    let summary =
+        format!("{} It is only installed: nothing leads this process to it.", finding.summary);
+    let remedy = format!("Nothing need be done, unless you mean to use it. {}", finding.remedy);
+    Finding { summary, remedy, ..finding }.with_severity(Severity::Info)
 }
 
 /// A finding for each compute capability among the visible GPUs that the chosen toolkit lacks.
@@ -92,6 +121,9 @@ fn unsupported(machine: &Machine, capability: ComputeCapability) -> Option<Findi
             gpus.iter()
                 .map(|gpu| format!("the {} at {} ({})", gpu.name, gpu.pci_address, gpu.uuid)),
         );
+    if chose_a_stray(machine) {
+        return Some(about_a_stray(finding));
+    }
     Some(if is_dropped { gpus.into_iter().fold(finding, Finding::ruling_out) } else { finding })
 }
 
@@ -106,8 +138,9 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::fixtures::machines::alarms;
     use crate::fixtures::machines::usable_ordinals;
-    use crate::fixtures::reports::healthy_but;
+    use crate::fixtures::reports::{crashed, healthy_but};
 
     #[test]
     fn a_newer_major_cannot_start_and_a_newer_minor_only_loses_its_ptx() {
@@ -141,5 +174,47 @@ mod tests {
         assert!(
             usable_ordinals(&healthy_but(&[("/runtime/value/version", json!("13.0"))])).is_empty()
         );
+    }
+
+    /// Each fault that a toolkit can have, on a machine where this row of the search found it.
+    fn faults_of_toolkit_in(row: &str) -> [Machine; 3] {
+        let found_by = ("/toolkits/value/toolkits/0/foundBy", json!(row));
+        let of_toolkit = ("/runtime/value/chosenBy", json!(Runtime::OF_CHOSEN_TOOLKIT));
+        let newer_gpu = |at| (at, json!("12.0"));
+        [
+            healthy_but(&[found_by.clone(), of_toolkit, ("/runtime/value/version", json!("13.0"))]),
+            healthy_but(&[found_by.clone(), ("/runtime", crashed("cudaRuntimeGetVersion"))]),
+            healthy_but(&[
+                found_by,
+                newer_gpu("/cuda/value/0/identity/value/computeCapability"),
+                newer_gpu("/cuda/value/1/identity/value/computeCapability"),
+            ]),
+        ]
+    }
+
+    #[test]
+    fn a_toolkit_that_is_only_installed_raises_no_alarm() {
+        for row in ["conda", "conda-python", "python", "versioned", "hpc-sdk", "program-files"] {
+            assert_eq!(faults_of_toolkit_in(row).map(|it| alarms(&it)), [[], [], []], "{row}");
+        }
+        for row in ["CUDA_HOME", "PATH", "CONDA_PREFIX", "default"] {
+            let codes = [Code::RuntimeTooNew, Code::PartCrashed, Code::GpuUnsupportedByToolkit];
+            assert_eq!(faults_of_toolkit_in(row).map(|it| alarms(&it)), codes.map(|it| [it]));
+        }
+    }
+
+    #[test]
+    fn the_loaders_runtime_is_an_error_unless_the_loader_has_one_that_starts() {
+        let severity = |other_majors: &[u32]| {
+            let machine = healthy_but(&[
+                ("/toolkits/value/toolkits/0/foundBy", json!("conda")),
+                ("/runtime/value/chosenBy", json!("LD_LIBRARY_PATH")),
+                ("/runtime/value/version", json!("13.0")),
+                ("/runtime/value/otherMajors", json!(other_majors)),
+            ]);
+            runtime_too_new(&machine).unwrap().severity
+        };
+        assert_eq!([severity(&[]), severity(&[14])], [Severity::Error; 2]);
+        assert_eq!([severity(&[12]), severity(&[11, 14])], [Severity::Warning; 2]);
     }
 }

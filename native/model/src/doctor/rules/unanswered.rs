@@ -1,6 +1,7 @@
 //! Rules for probes that timed out or crashed. Only a stall of CUDA itself shows that CUDA is
 //! unusable; any other just leaves a part of the machine unknown.
 
+use super::fit;
 use super::wording::Wording;
 use crate::doctor::finding::{Code, Finding, Severity};
 use crate::machine::{Failure, Machine, Part, Source, Stall, Step};
@@ -65,6 +66,11 @@ pub(super) fn optional_parts(machine: &Machine) -> Vec<Finding> {
     }
     let finding = |(names, outcome, is_vital): (Vec<&str>, _, _)| {
         let finding = silence(&names.join(" or "), outcome, is_vital)?;
+        // Only the runtime is asked in a child process, and one on the loader's path brings its
+        // toolkit ahead of any stray.
+        if finding.code == Code::PartCrashed && fit::chose_a_stray(machine) {
+            return Some(fit::about_a_stray(finding));
+        }
         Some(if is_vital { finding } else { finding.with_severity(Severity::Warning) })
     };
     silences.into_iter().filter_map(finding).chain(failing_gpus(machine)).collect()
