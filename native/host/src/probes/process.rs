@@ -11,12 +11,13 @@ use gpufacts_model::machine::{Machine, Source};
 use crate::environment::variable;
 
 /// The only variables that a report holds, since any other may be a secret. docs/reports.md lists them.
-const VARIABLES: [&str; 17] = [
+const VARIABLES: [&str; 18] = [
     VISIBLE_DEVICES,
     DEVICE_ORDER,
     JitVariables::NAMES[0],
     JitVariables::NAMES[1],
     JitVariables::NAMES[2],
+    JitVariables::NAMES[3],
     "CUDA_INJECTION64_PATH",
     "CUDA_MODULE_LOADING",
     MPS_PIPES,

@@ -59,7 +59,7 @@ pub(super) fn partial(tally: &Tally, gpu: TargetGpu, is_hole: bool) -> Explanati
 /// be needed once they are unset.
 pub(super) fn variables(tally: &Tally, gpu: TargetGpu, besides: Option<String>) -> Explanation {
     let names = gpu.jit.names_of_those_on().join(" and ");
-    let (effect, usable) = match (gpu.jit.force_ptx_jit, gpu.jit.compiles_ptx()) {
+    let (effect, usable) = match (gpu.jit.forces_ptx(), gpu.jit.compiles_ptx()) {
         (true, true) => ("passes over cubins", "PTX that it can compile"),
         (true, false) => ("takes neither cubins nor PTX", "other code"),
         (false, _) => ("compiles no PTX", "a cubin"),

@@ -1,6 +1,5 @@
 //! How the driver chooses an image for a GPU.
 
-use gpufacts_model::cuda::JitVariables;
 use gpufacts_model::{ComputeCapability, CudaVersion};
 
 use super::gpu::{TargetGpu, is_tegra};
@@ -37,7 +36,7 @@ impl Image {
     fn is_considered(self, gpu: TargetGpu) -> bool {
         match self.target.kind {
             // `CUDA_FORCE_PTX_JIT` only steers the choice among a container's images.
-            Kind::Cubin if gpu.jit.force_ptx_jit && self.packing != Packing::Bare => false,
+            Kind::Cubin if gpu.jit.forces_ptx() && self.packing != Packing::Bare => false,
             Kind::Cubin => gpu.takes_earlier_cubins() || self.target.is_own_cubin(gpu.capability),
             _ => gpu.jit.compiles_ptx(),
         }
@@ -89,7 +88,7 @@ fn fit(images: &[Image], gpu: TargetGpu) -> Fit {
 /// Where an input of the device linker has no suitable PTX, the driver links its cubin even under
 /// `CUDA_FORCE_PTX_JIT`. NVIDIA's device runtime is such an input on all but the newest GPUs.
 fn fit_as_input(images: &[Image], gpu: TargetGpu) -> Fit {
-    let unforced = TargetGpu { jit: JitVariables { force_ptx_jit: false, ..gpu.jit }, ..gpu };
+    let unforced = TargetGpu { jit: gpu.jit.unforced(), ..gpu };
     match fit(images, gpu) {
         Fit::Missing => fit(images, unforced),
         found => found,

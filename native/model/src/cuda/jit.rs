@@ -1,35 +1,49 @@
 //! The environment variables that steer the driver's compiler.
 
-/// Which of the variables that steer the driver's compiler are on.
+/// Which of the variables that steer the driver's compiler are on and have an effect.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct JitVariables {
-    /// `CUDA_FORCE_PTX_JIT`: cubins are passed over.
-    pub force_ptx_jit: bool,
-    /// `CUDA_DISABLE_PTX_JIT`: PTX is not compiled.
-    pub disable_ptx_jit: bool,
-    /// `CUDA_DISABLE_JIT`: nothing is compiled.
-    pub disable_jit: bool,
+    /// The two variables that make the driver pass over cubins.
+    force: [bool; 2],
+    /// The two variables that keep it from compiling PTX.
+    disable: [bool; 2],
 }
 
 impl JitVariables {
-    /// The variables' names, in the order of the fields.
-    pub const NAMES: [&str; 3] = ["CUDA_FORCE_PTX_JIT", "CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT"];
+    /// The variables' names, in the order of the fields. Each `_PTX_` variable comes before the
+    /// general one that it overrides.
+    pub const NAMES: [&str; 4] =
+        ["CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT", "CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT"];
 
     /// Reads them from an environment.
     pub fn read(variable: impl Fn(&str) -> Option<String>) -> Self {
-        let [force_ptx_jit, disable_ptx_jit, disable_jit] =
-            Self::NAMES.map(|name| variable(name).is_some_and(|value| means_on(&value)));
-        Self { force_ptx_jit, disable_ptx_jit, disable_jit }
+        let [force_ptx, force, disable_ptx, disable] =
+            Self::NAMES.map(|name| variable(name).map(|value| means_on(&value)));
+        // A general variable counts beside a PTX one that is on, since a remedy must unset both.
+        let pair = |ptx: Option<bool>, general: Option<bool>| {
+            [ptx == Some(true), general == Some(true) && ptx != Some(false)]
+        };
+        Self { force: pair(force_ptx, force), disable: pair(disable_ptx, disable) }
+    }
+
+    /// Whether the driver passes over the cubins in a container.
+    pub fn forces_ptx(self) -> bool {
+        self.force.contains(&true)
     }
 
     /// Whether the driver may compile PTX.
     pub fn compiles_ptx(self) -> bool {
-        !self.disable_ptx_jit && !self.disable_jit
+        !self.disable.contains(&true)
+    }
+
+    /// These variables without the two that force PTX.
+    pub fn unforced(self) -> Self {
+        Self { force: [false; 2], ..self }
     }
 
     /// The names of those that are on.
     pub fn names_of_those_on(self) -> Vec<&'static str> {
-        let on = [self.force_ptx_jit, self.disable_ptx_jit, self.disable_jit];
+        let on = self.force.into_iter().chain(self.disable);
         Self::NAMES.into_iter().zip(on).filter_map(|(name, is_on)| is_on.then_some(name)).collect()
     }
 }

@@ -55,6 +55,18 @@ fn disabling_the_jit_leaves_only_cubins() {
 }
 
 #[test]
+fn a_ptx_variable_overrides_its_general_one() {
+    let outcome = |variables, code| under(variables, code).outcome;
+    assert_eq!(outcome("CUDA_FORCE_JIT=1", "sm_90"), Outcome::Fails);
+    assert_eq!(outcome("CUDA_FORCE_JIT=1 CUDA_FORCE_PTX_JIT=0", "sm_90"), Outcome::Runs);
+    assert_eq!(outcome("CUDA_FORCE_JIT=0 CUDA_FORCE_PTX_JIT=1", "sm_90"), Outcome::Fails);
+    let allowed = "CUDA_DISABLE_JIT=1 CUDA_DISABLE_PTX_JIT=0";
+    assert_eq!(outcome(allowed, "compute_80@8.0"), Outcome::Jit);
+    let remedy = under("CUDA_FORCE_JIT=1 CUDA_FORCE_PTX_JIT=1", "sm_90").remedy.unwrap();
+    assert_eq!(remedy, "Unset CUDA_FORCE_PTX_JIT and CUDA_FORCE_JIT.");
+}
+
+#[test]
 fn a_variable_is_not_blamed_for_what_fails_without_it() {
     assert_eq!(under("CUDA_FORCE_PTX_JIT=1", "sm_80"), under("", "sm_80"));
 }
@@ -101,7 +113,7 @@ fn tegra_takes_only_its_own_cubin_and_no_other_gpu_takes_that() {
 /// These are the values that driver 580 was seen to take for on and for off.
 #[test]
 fn a_variable_is_read_as_the_driver_reads_it() {
-    let is_on = |value: &str| JitVariables::read(|_| Some(value.to_owned())).force_ptx_jit;
+    let is_on = |value: &str| JitVariables::read(|_| Some(value.to_owned())).forces_ptx();
     for value in ["1", " 1", "1 ", "1\r", "01", "+1", "1x", "1.0"] {
         assert!(is_on(value), "{value:?}");
     }

@@ -125,15 +125,21 @@ fn compute_mode(machine: &Machine, gpu: &VisibleGpu) -> Option<Finding> {
 }
 
 pub(super) fn jit_variables(machine: &Machine) -> Option<Finding> {
-    const FORCE: &str = JitVariables::NAMES[0];
-    let set = JitVariables::read(|name| machine.variable(name).map(str::to_owned));
-    let set = set.names_of_those_on();
-    let effect = match set[..] {
-        [] => return None,
-        [FORCE] => "code that has no PTX fails with \"no kernel image is available\" (209)",
-        [FORCE, ..] => "the driver likely loads neither cubins nor PTX",
-        _ => "code that has only PTX for this GPU fails with error 223",
+    let jit = JitVariables::read(|name| machine.variable(name).map(str::to_owned));
+    let (severity, effect) = match (jit.forces_ptx(), jit.compiles_ptx()) {
+        (false, true) => return None,
+        (true, true) => (
+            Severity::Warning,
+            "code that has no PTX fails with \"no kernel image is available\" (209)",
+        ),
+        (false, false) => {
+            (Severity::Warning, "code that has only PTX for this GPU fails with error 223")
+        }
+        (true, false) => {
+            (Severity::Error, "the driver loads neither a program's cubins nor its PTX")
+        }
     };
+    let set = jit.names_of_those_on();
     let names = set.join(" and ");
     let finding = Finding::error(
         Code::JitVariables,
@@ -142,7 +148,7 @@ pub(super) fn jit_variables(machine: &Machine) -> Option<Finding> {
     );
     let values =
         set.iter().map(|name| format!("{name}={:?}", machine.variable(name).unwrap_or_default()));
-    Some(finding.with_severity(Severity::Warning).seen(values))
+    Some(finding.with_severity(severity).seen(values))
 }
 
 #[cfg(test)]
@@ -211,6 +217,7 @@ mod tests {
     fn a_jit_variable_is_a_warning_unless_it_is_zero() {
         let errors = [
             ("CUDA_FORCE_PTX_JIT", "209"),
+            ("CUDA_FORCE_JIT", "209"),
             ("CUDA_DISABLE_PTX_JIT", "223"),
             ("CUDA_DISABLE_JIT", "223"),
         ];
@@ -219,6 +226,23 @@ mod tests {
             assert!(finding.severity == Severity::Warning && finding.summary.contains(error));
             assert_eq!(alarms(&machines::host("T4").with_variable(name, "0")), []);
         }
+    }
+
+    #[test]
+    fn a_ptx_variable_of_zero_lifts_its_general_one() {
+        for kind in ["FORCE", "DISABLE"] {
+            let machine = machines::host("T4").with_variable(&format!("CUDA_{kind}_JIT"), "1");
+            assert_eq!(alarms(&machine.with_variable(&format!("CUDA_{kind}_PTX_JIT"), "0")), []);
+        }
+    }
+
+    #[test]
+    fn cuda_is_not_usable_where_neither_cubins_nor_ptx_load() {
+        let forced = machines::host("T4").with_variable("CUDA_FORCE_JIT", "1");
+        let neither = forced.with_variable("CUDA_DISABLE_JIT", "1");
+        assert!(cause(&neither, Code::JitVariables).summary.contains("neither"));
+        let compiling = neither.with_variable("CUDA_DISABLE_PTX_JIT", "0");
+        assert_eq!(only(&compiling, Code::JitVariables).severity, Severity::Warning);
     }
 
     #[test]

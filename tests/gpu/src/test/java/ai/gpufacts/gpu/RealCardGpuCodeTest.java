@@ -37,7 +37,8 @@ class RealCardGpuCodeTest {
           "print(*sorted(f for f in files if '.so' in f and '-packages/' in f), sep='\\n')");
 
   private static final List<String> JIT_VARIABLES =
-      Arrays.asList("CUDA_FORCE_PTX_JIT", "CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT");
+      Arrays.asList(
+          "CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT", "CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT");
 
   @BeforeEach
   void needsACard() {
@@ -96,7 +97,7 @@ class RealCardGpuCodeTest {
         // cubin.
         boolean isCompiled =
             kind == Kind.RUNS
-                && variable.equals("CUDA_FORCE_PTX_JIT")
+                && variable.startsWith("CUDA_FORCE_")
                 && !files.get(index).toString().endsWith(".cubin");
         Kind verdict = verdicts.get(files.get(index).toString());
         if (verdict != (isCompiled ? Kind.JIT : kind)) {
