@@ -1,7 +1,7 @@
 //! Safe calls into libcuda. None of them creates a context or changes the thread's device.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{CStr, c_int};
 use std::path::{Path, PathBuf};
 use std::ptr;
 
@@ -72,13 +72,11 @@ impl Driver {
     /// calls return the same driver.
     pub(crate) fn load() -> Result<&'static Self, Error> {
         DRIVER.get_or_try(|| {
-            let library = descriptors::unless_short(|| {
-                dylib::open_driver(sys::LIBRARY).map_err(Error::from)
+            let (library, name) = descriptors::unless_short(|| {
+                dylib::open_driver_with_its_file(sys::LIBRARY).map_err(Error::from)
             })?;
             // SAFETY: this is libcuda, and it stays loaded.
             let functions = unsafe { sys::Functions::find(library) };
-            let name =
-                functions.cuInit.get().ok().and_then(|at| dylib::file_of(at as *const c_void));
             let file = name.inspect(|name| step::path(name)).and_then(|it| resolved(&it).ok());
             let unasked = Self { functions, file, level: Ok(CudaVersion::new(0, 0)) };
             Ok(Self { level: unasked.ask_level(), ..unasked })

@@ -11,13 +11,14 @@ mod windows;
 
 use std::error::Error as _;
 use std::ffi::OsStr;
+use std::path::PathBuf;
 
 use libloading::Library;
 pub(crate) use loaded::already_loaded;
 #[cfg(windows)]
-use windows::load;
-#[cfg(windows)]
 pub use windows::{file_of, pin};
+#[cfg(windows)]
+use windows::{load, with_its_file};
 
 use crate::system::{LoadError, Tree};
 use crate::waiting::step;
@@ -49,8 +50,48 @@ unsafe fn load(name: &OsStr) -> Result<Library, libloading::Error> {
 /// Opens one of the driver's libraries and never closes it. They start threads, so closing them is
 /// unsafe.
 pub(crate) fn open_driver(name: &str) -> Result<&'static Library, LoadError> {
-    let file = Tree::own().driver_library(name)?;
-    Ok(Box::leak(Box::new(open(file)?)))
+    open_driver_with_its_file(name).map(|(library, _)| library)
+}
+
+/// As [`open_driver`], with the name under which the library was loaded, where the system says.
+pub(crate) fn open_driver_with_its_file(
+    name: &str,
+) -> Result<(&'static Library, Option<PathBuf>), LoadError> {
+    let (library, file) = with_its_file(open(Tree::own().driver_library(name)?)?);
+    Ok((Box::leak(Box::new(library)), file))
+}
+
+/// The handle is asked, and not a function's address. HAMi, which shares GPUs in Kubernetes, hooks
+/// `dlsym` and gives functions that lie in its own library.
+#[cfg(target_os = "linux")]
+fn with_its_file(library: Library) -> (Library, Option<PathBuf>) {
+    use std::ffi::{CStr, c_char};
+    use std::os::unix::ffi::OsStrExt;
+
+    use libloading::os::unix;
+
+    /// The start of `struct link_map`.
+    #[repr(C)]
+    struct LinkMap {
+        base: usize,
+        name: *const c_char,
+    }
+
+    let handle = unix::Library::from(library).into_raw();
+    let mut map: *const LinkMap = std::ptr::null();
+    // SAFETY: the handle is open. After a success, the map and its C string live as long as it.
+    let file = unsafe {
+        let is_known = libc::dlinfo(handle, libc::RTLD_DI_LINKMAP, (&raw mut map).cast()) == 0;
+        is_known.then(|| OsStr::from_bytes(CStr::from_ptr((*map).name).to_bytes()).into())
+    };
+    // SAFETY: the handle came from a library, which gave up its reference.
+    (unsafe { unix::Library::from_raw(handle) }.into(), file)
+}
+
+/// CUDA runs on no other system.
+#[cfg(not(any(target_os = "linux", windows)))]
+fn with_its_file(library: Library) -> (Library, Option<PathBuf>) {
+    (library, None)
 }
 
 /// A function that a library may lack.
@@ -99,7 +140,7 @@ pub(crate) use functions;
 /// The file that holds the code at `address`, by the name under which it was loaded.
 #[cfg(unix)]
 #[expect(clippy::not_unsafe_ptr_arg_deref, reason = "the address is only compared")]
-pub fn file_of(address: *const std::ffi::c_void) -> Option<std::path::PathBuf> {
+pub fn file_of(address: *const std::ffi::c_void) -> Option<PathBuf> {
     use std::os::unix::ffi::OsStrExt;
 
     let mut info = std::mem::MaybeUninit::<libc::Dl_info>::zeroed();
@@ -116,13 +157,13 @@ pub fn file_of(address: *const std::ffi::c_void) -> Option<std::path::PathBuf> {
 
 /// The file of the DLL that this process has loaded under a name.
 #[cfg(windows)]
-pub fn file_loaded_as(name: &str) -> Option<std::path::PathBuf> {
+pub fn file_loaded_as(name: &str) -> Option<PathBuf> {
     windows::loaded(name).map(|(file, _)| file)
 }
 
 /// No other system loads DLLs.
 #[cfg(not(windows))]
-pub fn file_loaded_as(_name: &str) -> Option<std::path::PathBuf> {
+pub fn file_loaded_as(_name: &str) -> Option<PathBuf> {
     None
 }
 

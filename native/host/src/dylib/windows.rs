@@ -37,10 +37,18 @@ pub fn pin(address: *const c_void) {
 
 /// The file of the loaded library with this name, and a handle that keeps it loaded.
 pub(super) fn loaded(name: &str) -> Option<(PathBuf, libloading::Library)> {
-    let module = Library::open_already_loaded(name).ok()?.into_raw();
-    let file = file_of_module(module as *mut c_void).unwrap_or_else(|| name.into());
+    let (library, file) = with_its_file(Library::open_already_loaded(name).ok()?.into());
+    Some((file.unwrap_or_else(|| name.into()), library))
+}
+
+/// The library, and the name under which it was loaded.
+pub(super) fn with_its_file(
+    library: libloading::Library,
+) -> (libloading::Library, Option<PathBuf>) {
+    let module = Library::from(library).into_raw();
+    let file = file_of_module(module as *mut c_void);
     // SAFETY: the handle came from a library, which gave up its reference.
-    Some((file, unsafe { Library::from_raw(module) }.into()))
+    (unsafe { Library::from_raw(module) }.into(), file)
 }
 
 fn module_at(address: *const c_void, flag: u32) -> Option<*mut c_void> {

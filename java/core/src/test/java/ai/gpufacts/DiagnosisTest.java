@@ -3,6 +3,7 @@ package ai.gpufacts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import ai.gpufacts.support.Compilers;
 import ai.gpufacts.support.Conda;
 import ai.gpufacts.support.FileTree;
 import ai.gpufacts.support.Machine;
@@ -186,6 +187,14 @@ class DiagnosisTest {
     machine("release 550.90.07", "gpu 9.0", "mig 2")
         .env("CUDA_VISIBLE_DEVICES", "MIG-51a70001,MIG-51a70002")
         .run(() -> assertThat(only("DEVICES_HIDDEN").summary()).contains("not \"MIG-51a70002\""));
+  }
+
+  @Test
+  void libcudaIsItsOwnFileWhereAnotherLibraryGivesItsFunctions() throws Exception {
+    Path hook = Compilers.program("tests/support/src/main/c/hooked_dlsym.c", "-shared", "-fPIC");
+    Machine machine = Machine.simulated("gpu 9.0").withPlainEnvironment().env("LD_PRELOAD", hook);
+    assertThat(machine.binary("doctor", "--json").json().get("libcuda").getAsString())
+        .endsWith("/libcuda.so." + StandIn.RELEASE);
   }
 
   @Test
