@@ -13,6 +13,13 @@ pub struct Uuid {
 }
 
 impl Uuid {
+    /// Reads exactly the form that it prints.
+    pub fn parse(text: &str) -> Option<Self> {
+        let number = u128::from_str_radix(&text.get("GPU-".len()..)?.replace('-', ""), 16).ok()?;
+        let uuid = Self { bytes: number.to_be_bytes(), mig: text.starts_with("MIG-") };
+        (uuid.to_string() == text).then_some(uuid)
+    }
+
     /// The usual five groups of digits, without NVIDIA's prefix.
     pub(crate) fn bare(self) -> String {
         let hex = format!("{:032x}", u128::from_be_bytes(self.bytes));
@@ -26,8 +33,4 @@ impl fmt::Display for Uuid {
     }
 }
 
-crate::stored_as_text!(Uuid, |text| {
-    let number = u128::from_str_radix(&text.get("GPU-".len()..)?.replace('-', ""), 16).ok()?;
-    let uuid = Self { bytes: number.to_be_bytes(), mig: text.starts_with("MIG-") };
-    (uuid.to_string() == text).then_some(uuid)
-});
+crate::stored_as_text!(Uuid, Uuid::parse);

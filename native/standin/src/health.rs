@@ -3,6 +3,7 @@
 use std::ffi::{c_int, c_uint};
 
 use crate::folder::record;
+use crate::machine::DescribedGpu;
 use crate::nvml::{NOT_FOUND, NOT_SUPPORTED, unit, units};
 use crate::out::Out;
 
@@ -14,9 +15,7 @@ const AMPERE: i32 = 8;
 
 #[repr(C)]
 struct PciInfo {
-    short_address: [u8; 16],
-    domain: c_uint,
-    bus_device_and_ids: [c_uint; 4],
+    short: ShortPciInfo,
     address: [u8; 32],
 }
 
@@ -28,14 +27,35 @@ struct FieldValue {
     value: u64,
 }
 
+/// The struct of the older call, which ends in reserved words.
+#[repr(C)]
+struct ShortPciInfo {
+    address: [u8; 16],
+    domain: c_uint,
+    bus_device_and_ids: [c_uint; 4],
+}
+
+fn padded<const N: usize>(text: &str) -> [u8; N] {
+    let mut bytes = [0; N];
+    bytes.iter_mut().take(N - 1).zip(text.bytes()).for_each(|(place, byte)| *place = byte);
+    bytes
+}
+
+fn short_pci_info(gpu: &DescribedGpu) -> ShortPciInfo {
+    let text = gpu.pci_address();
+    let domain = text.split(':').next().and_then(|it| c_uint::from_str_radix(it, 16).ok());
+    let bus_device_and_ids = [0, 0, gpu.figure("id") << 16, 0];
+    ShortPciInfo { address: padded(&text), domain: domain.unwrap_or(0), bus_device_and_ids }
+}
+
 export! {
+    fn nvmlDeviceGetPciInfo_v2(device: usize, pci: Out<ShortPciInfo>) {
+        pci.set(short_pci_info(unit(device, FUNCTION)?.gpu))
+    }
+
     fn nvmlDeviceGetPciInfo_v3(device: usize, pci: Out<PciInfo>) {
-        let text = format!("0000{}", unit(device, FUNCTION)?.gpu.pci_address());
-        let mut address = [0; 32];
-        address.iter_mut().take(31).zip(text.bytes()).for_each(|(place, byte)| *place = byte);
-        let domain = text.split(':').next().and_then(|it| c_uint::from_str_radix(it, 16).ok());
-        let domain = domain.unwrap_or(0);
-        pci.set(PciInfo { short_address: [0; 16], domain, bus_device_and_ids: [0; 4], address })
+        let gpu = unit(device, FUNCTION)?.gpu;
+        pci.set(PciInfo { short: short_pci_info(gpu), address: padded(&format!("0000{}", gpu.pci_address())) })
     }
 
     fn nvmlDeviceGetFieldValues(device: usize, count: c_int, field: Option<&mut FieldValue>) {

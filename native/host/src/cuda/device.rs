@@ -5,7 +5,7 @@ use gpufacts_model::machine::{Identity, NoAnswer};
 use gpufacts_model::{ComputeCapability, Uuid};
 
 use super::driver::Handle;
-use super::{Driver, Error, MemoryInfo};
+use super::{Driver, Error, MemoryInfo, old_uuid};
 use crate::nvml;
 use crate::once::UntilSuccess;
 use crate::system::Tree;
@@ -62,7 +62,13 @@ impl CudaDevice {
     }
 
     fn read_uuid(&self) -> Result<Uuid, Error> {
-        self.uuid.get_or_try(|| self.driver.uuid(self.handle)).copied()
+        let ask = || match self.driver.uuid(self.handle) {
+            Err(Error::MissingSymbol(_)) => {
+                old_uuid::of_card_at(&self.driver.pci_address(self.handle)?).ok_or(Error::NoUuid)
+            }
+            answer => answer,
+        };
+        self.uuid.get_or_try(ask).copied()
     }
 
     /// Reads a `CUdevice_attribute` now. `None` if this driver does not know the id.

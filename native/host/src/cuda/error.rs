@@ -15,6 +15,12 @@ pub enum Error {
     /// The driver lacks a function that the answer needs.
     #[error(transparent)]
     MissingSymbol(#[from] MissingSymbol),
+    /// The driver is too old to give a GPU's UUID, and nothing else gives it.
+    #[error(
+        "the GPU's UUID is not known: a driver before branch 396 has no cuDeviceGetUuid, and \
+         neither NVML nor the kernel's files gave it"
+    )]
+    NoUuid,
     /// A driver function returned an error.
     #[error("{function} returned {code} ({name})")]
     Call {
@@ -73,7 +79,7 @@ impl Error {
     pub fn name(&self) -> FailureName {
         match self {
             Self::NoDriver(_) => FailureName::NoDriver,
-            Self::MissingSymbol(_) => FailureName::MissingSymbol,
+            Self::MissingSymbol(_) | Self::NoUuid => FailureName::MissingSymbol,
             Self::Call { name, .. } => FailureName::Other((*name).to_owned()),
             Self::BadOrdinal { .. } | Self::NotVisible(_) | Self::BadAddress(_) => {
                 FailureName::Other("CUDA_ERROR_INVALID_DEVICE".to_owned())
@@ -96,7 +102,7 @@ impl<T> From<Error> for Part<T> {
     fn from(error: Error) -> Self {
         match error {
             Error::NoAnswer(fault) => fault.into(),
-            Error::NoDriver(LoadError::Absent(_)) => Self::Absent((&error).into()),
+            Error::NoDriver(LoadError::Absent(_)) | Error::NoUuid => Self::Absent((&error).into()),
             _ => Self::Failed((&error).into()),
         }
     }

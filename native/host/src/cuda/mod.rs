@@ -8,6 +8,7 @@ mod driver;
 mod error;
 mod gpus;
 mod kernel_files;
+mod old_uuid;
 mod release;
 mod shortcut;
 mod sys;

@@ -17,15 +17,6 @@ const MOST_PAGES: usize = 256;
 const MOST_PROCESSES: usize = 64;
 
 impl NvmlGpu<'_> {
-    /// The address as Linux writes it.
-    pub(super) fn pci_address(&self) -> Result<String, Error> {
-        let pci: sys::nvmlPciInfo_t = read!(self, nvmlDeviceGetPciInfo_v3())?;
-        let address = crate::dylib::text(&pci.bus_id).to_ascii_lowercase();
-        // NVML pads the domain to eight digits, and Linux to four.
-        let rest = address.split_once(':').map_or("", |(_, rest)| rest);
-        Ok(format!("{:04x}:{rest}", pci.domain))
-    }
-
     /// The `nvmlDeviceGpuRecoveryAction_t`.
     pub(super) fn recovery_action(&self) -> Result<u32, Error> {
         let mut field = sys::nvmlFieldValue_t {

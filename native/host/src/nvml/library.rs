@@ -40,6 +40,9 @@ macro_rules! read {
 
 pub(super) use read;
 
+/// The first driver branch that has MIG.
+const FIRST_WITH_MIG: u32 = 450;
+
 /// NVML, initialised.
 ///
 /// It is never shut down: that would add 4 ms to the first answer, and without persistence mode it
@@ -131,21 +134,28 @@ impl NvmlGpu<'_> {
         Ok(dylib::text(&buffer))
     }
 
-    /// The compute capability.
+    /// The compute capability. Drivers before 384 do not say, so the table of cards answers for them.
     pub fn capability(&self) -> Result<ComputeCapability, Error> {
         let (mut major, mut minor) = (0, 0);
         // SAFETY: the handle is NVML's, and the pointers are to locals.
-        unsafe {
+        let asked = unsafe {
             call!(
                 self.nvml,
                 nvmlDeviceGetCudaComputeCapability(self.handle, &mut major, &mut minor)
             )
-        }?;
+        };
+        if matches!(asked, Err(Error::MissingSymbol(_)))
+            && let Some(model) = self.model()
+        {
+            return Ok(model.capability);
+        }
+        asked?;
         ComputeCapability::reported(major, minor)
             .ok_or_else(|| Error::Nonsense(format!("compute capability {major}.{minor}")))
     }
 
-    /// Whether the GPU is split into MIG instances. A GPU that has no MIG is not.
+    /// Whether the GPU is split into MIG instances. A GPU that has no MIG is not, and nor is one
+    /// whose driver is older than MIG.
     pub fn is_mig_enabled(&self) -> Result<bool, Error> {
         let (mut current, mut pending) = (0, 0);
         // SAFETY: the handle is NVML's, and the pointers are to locals.
@@ -154,6 +164,11 @@ impl NvmlGpu<'_> {
         };
         match asked {
             Err(Error::Call { code: NOT_SUPPORTED, .. }) => Ok(false),
+            Err(Error::MissingSymbol(_))
+                if self.nvml.driver_release().is_ok_and(|it| it.branch() < FIRST_WITH_MIG) =>
+            {
+                Ok(false)
+            }
             other => other.map(|()| current != sys::NVML_DEVICE_MIG_DISABLE),
         }
     }

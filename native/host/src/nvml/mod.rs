@@ -8,6 +8,7 @@ mod checkup;
 mod error;
 mod health;
 mod library;
+mod pci;
 mod reading;
 mod recent;
 mod status;

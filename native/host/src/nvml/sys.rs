@@ -56,7 +56,10 @@ pub(super) struct nvmlUtilization_t {
 pub(super) struct nvmlPciInfo_t {
     pub bus_id_legacy: [u8; 16],
     pub domain: c_uint,
-    pub bus_device_and_ids: [c_uint; 4],
+    pub bus_and_device: [c_uint; 2],
+    /// The device's id, above the vendor's 16 bits.
+    pub device_and_vendor_id: c_uint,
+    pub subsystem_id: c_uint,
     pub bus_id: [u8; 32],
 }
 
@@ -139,6 +142,8 @@ crate::dylib::functions!(Functions {
     fn nvmlDeviceGetEnforcedPowerLimit(device: nvmlDevice_t, milliwatts: *mut c_uint);
     fn nvmlDeviceGetClockInfo(device: nvmlDevice_t, clock: c_uint, megahertz: *mut c_uint);
     fn nvmlDeviceGetTotalEccErrors(device: nvmlDevice_t, kind: c_uint, counter: c_uint, count: *mut u64);
+    // The older form fills a shorter struct, which lacks `bus_id`.
+    fn nvmlDeviceGetPciInfo_v2(device: nvmlDevice_t, pci: *mut nvmlPciInfo_t);
     fn nvmlDeviceGetPciInfo_v3(device: nvmlDevice_t, pci: *mut nvmlPciInfo_t);
     fn nvmlDeviceGetFieldValues(device: nvmlDevice_t, count: c_int, values: *mut nvmlFieldValue_t);
     fn nvmlDeviceGetRemappedRows(device: nvmlDevice_t, corrected: *mut c_uint, uncorrected: *mut c_uint, pending: *mut c_uint, failed: *mut c_uint);

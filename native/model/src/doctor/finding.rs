@@ -44,6 +44,7 @@ pub enum Code {
     GpuMemoryFault,
     GpuSlowed,
     MixedGpus,
+    GpuWithoutUuid,
     SearchNotes,
     InternalError,
 }

@@ -19,6 +19,11 @@ pub(super) fn devices(machine: &Machine) -> Result<ApiDevices, Absence> {
 }
 
 fn absence(machine: &Machine) -> Absence {
+    if let Some(failure) =
+        machine.gpus().iter().find(|gpu| gpu.lacks_uuid()).and_then(|gpu| gpu.identity.failure())
+    {
+        return Cause::NoDevice.because(failure);
+    }
     let start = machine.started();
     let cause = match (&start, start.failure().and_then(|failure| failure.code)) {
         (Part::NotAsked { fault: None }, _) => return Cause::NotAsked.because(NOT_ASKED),

@@ -72,6 +72,11 @@ pub struct Card {
 }
 
 impl VisibleGpu {
+    /// Whether it answers, and has no identity only because its old driver gives no UUID.
+    pub(crate) fn lacks_uuid(&self) -> bool {
+        matches!(self.identity, Part::Absent(_))
+    }
+
     /// The value of an attribute, if it was read.
     pub fn attribute(&self, id: i32) -> Option<i32> {
         self.attributes.iter().find(|(read, _)| *read == id).map(|&(_, value)| value)

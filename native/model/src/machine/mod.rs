@@ -178,7 +178,10 @@ impl Machine {
     /// The outcome of starting CUDA. It has not started if a GPU hangs, or if none answers.
     pub fn started(&self) -> Part<()> {
         self.cuda.and_then(|gpus| {
-            let mut outcomes = gpus.iter().map(|gpu| gpu.identity.outcome());
+            let outcome = |gpu: &VisibleGpu| {
+                if gpu.lacks_uuid() { found(()) } else { gpu.identity.outcome() }
+            };
+            let mut outcomes = gpus.iter().map(outcome);
             let hung = outcomes.clone().find(|outcome| matches!(outcome, Part::TimedOut(_)));
             let answered = outcomes.clone().find(|outcome| outcome.found().is_some());
             hung.or(answered).or_else(|| outcomes.next()).unwrap_or_default()

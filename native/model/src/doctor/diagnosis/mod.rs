@@ -63,6 +63,9 @@ impl Diagnosis {
         // The headline must not count a GPU that cannot be used.
         let mut shown = machine.visible();
         shown.retain(|gpu| !usable || usable_gpus.contains(&gpu.uuid));
+        let nameless = machine.gpus().iter().filter(|gpu| gpu.lacks_uuid());
+        let mut gpus = count_alike(&shown);
+        gpus.extend(nameless.map(|gpu| format!("a GPU ({})", gpu.capability)));
         Self {
             usable,
             findings,
@@ -75,7 +78,7 @@ impl Diagnosis {
             sources: Sources::of(machine),
             libcuda: machine.libcuda().map(|got| got.file.clone()),
             cards: machine.pci().unwrap_or_default().to_vec(),
-            gpus: count_alike(&shown),
+            gpus,
             source: machine.source,
             was_cuda_only_queued: rules::is_cuda_only_queued(machine),
         }

@@ -4,7 +4,7 @@
 use super::fit;
 use super::wording::Wording;
 use crate::doctor::finding::{Code, Finding, Severity};
-use crate::machine::{Failure, Machine, Part, Source, Stall, Step};
+use crate::machine::{Failure, Machine, Part, Source, Stall, Step, VisibleGpu};
 
 const CHECK_MOUNT: &str = "Check whether the file system that holds this path responds. If it does not, \
                            connect it again, or take the path out of the variable or link that leads to it.";
@@ -73,13 +73,19 @@ pub(super) fn optional_parts(machine: &Machine) -> Vec<Finding> {
         }
         Some(if is_vital { finding } else { finding.with_severity(Severity::Warning) })
     };
-    silences.into_iter().filter_map(finding).chain(failing_gpus(machine)).collect()
+    silences
+        .into_iter()
+        .filter_map(finding)
+        .chain(failing_gpus(machine))
+        .chain(without_uuid(machine))
+        .collect()
 }
 
 /// The GPUs that give errors while the driver and another GPU work.
 fn failing_gpus(machine: &Machine) -> Option<Finding> {
     machine.started().found()?;
-    let failures = machine.gpus().iter().map(|gpu| gpu.identity.failure()).enumerate();
+    let failure = |gpu: &VisibleGpu| gpu.identity.failure().filter(|_| !gpu.lacks_uuid());
+    let failures = machine.gpus().iter().map(failure).enumerate();
     let failures: Vec<(usize, Failure)> = failures.filter_map(|(at, it)| Some((at, it?))).collect();
     let (first, _) = failures.first()?;
     let finding = Finding::error(
@@ -92,6 +98,20 @@ fn failing_gpus(machine: &Machine) -> Option<Finding> {
     );
     let evidence = failures.iter().map(|(ordinal, failure)| format!("GPU {ordinal}: {failure}"));
     Some(finding.with_severity(Severity::Warning).seen(evidence))
+}
+
+/// The GPUs that work, and that gpufacts cannot describe since nothing gives their UUIDs.
+fn without_uuid(machine: &Machine) -> Option<Finding> {
+    let nameless = machine.gpus().iter().enumerate().filter(|(_, gpu)| gpu.lacks_uuid());
+    let evidence =
+        nameless.filter_map(|(at, gpu)| Some(format!("GPU {at}: {}", gpu.identity.failure()?)));
+    let finding = Finding::error(
+        Code::GpuWithoutUuid,
+        "This driver is too old to give a GPU's UUID, so gpufacts can tell only its compute capability.",
+        "Install the driver's NVML library, which comes with nvidia-smi.",
+    );
+    let finding = finding.with_severity(Severity::Info).seen(evidence);
+    (!finding.evidence.is_empty()).then_some(finding)
 }
 
 /// Whether CUDA timed out without having had its turn, so that the timeout says nothing about CUDA.
@@ -219,5 +239,16 @@ mod tests {
             assert!(text(&machine).starts_with("Whether CUDA is usable is not known."));
             assert!(!Diagnosis::of(&machine).usable);
         }
+    }
+
+    #[test]
+    fn a_gpu_whose_old_driver_gives_no_uuid_is_no_fault() {
+        use crate::fixtures::machines::{Change, findings, host, only};
+        let failure = Failure::new(crate::machine::FailureName::MissingSymbol, None, "no UUID");
+        let old = host("K40m").of_release("375.26");
+        assert!(findings(&old).is_empty());
+        let nameless = old.with_gpu(|gpu| gpu.identity = Part::Absent(failure));
+        assert_eq!(only(&nameless, Code::GpuWithoutUuid).severity, Severity::Info);
+        assert!(text(&nameless).starts_with("CUDA is usable: a GPU (3.5)."), "{}", text(&nameless));
     }
 }

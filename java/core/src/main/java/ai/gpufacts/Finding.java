@@ -115,6 +115,9 @@ public final class Finding implements Serializable {
   /** The visible GPUs differ in compute capability. */
   public static final String MIXED_GPUS = "MIXED_GPUS";
 
+  /** An old driver does not give a GPU's UUID, so the GPU cannot be listed. */
+  public static final String GPU_WITHOUT_UUID = "GPU_WITHOUT_UUID";
+
   /**
    * The search for drivers and toolkits met paths or environment variables that it could not use.
    */
