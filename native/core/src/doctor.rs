@@ -31,7 +31,7 @@ pub fn ensure_available() -> Result<(), Failure> {
 /// and the remedy.
 pub fn explain(error: &cuda::Error, deadline: Deadline) -> Failure {
     let is_about_start = Gpus::known().is_none() && !matches!(error, cuda::Error::Nvml { .. });
-    let wanted = match error {
+    let wanted = match error.undated() {
         _ if !is_about_start => Wanted::default(),
         cuda::Error::NoAnswer(_) => Wanted::default(),
         cuda::Error::NoDriver(_) => Wanted::files(),

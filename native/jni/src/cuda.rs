@@ -115,7 +115,7 @@ fn is_available(_: &mut Env, _: JClass, deadline_nanos: jlong) -> Result<jboolea
 fn get_driver_version(_: &mut Env, _: JClass) -> Result<jint, Failure> {
     ask(|by| match Driver::get(by) {
         // With no driver, cudaDriverGetVersion gives 0, and so does cuDF's method of this name.
-        Err(cuda::Error::NoDriver(_)) => Ok(0),
+        Err(error) if matches!(error.undated(), cuda::Error::NoDriver(_)) => Ok(0),
         driver => Ok(driver?.level()?.encode().cast_signed()),
     })
 }

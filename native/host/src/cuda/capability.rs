@@ -55,8 +55,9 @@ pub fn has_capability(deadline: Deadline) -> bool {
         return false;
     }
     let failure = shared_capability(deadline).err();
-    let is_costly =
-        |error: &&Error| !matches!(error, Error::NoDriver(_) | Error::NoAnswer(NoAnswer::Broke(_)));
+    let is_costly = |error: &&Error| {
+        !matches!(error.undated(), Error::NoDriver(_) | Error::NoAnswer(NoAnswer::Broke(_)))
+    };
     *lock(&FAILED_AT) = failure.as_ref().filter(is_costly).map(|_| Instant::now());
     failure.is_none()
 }

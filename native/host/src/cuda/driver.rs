@@ -60,7 +60,7 @@ impl Driver {
     /// The libcuda that the system's loader chooses, loaded on a thread of its own.
     pub fn get(deadline: Deadline) -> Result<&'static Self, Error> {
         static LOAD: Probe<Result<&'static Driver, Error>> = Probe::new("gpufacts-load");
-        DRIVER.get().map_or_else(|| LOAD.start(Self::load).wait(deadline)?, Ok)
+        DRIVER.get().map_or_else(|| Error::dated(LOAD.start(Self::load).wait(deadline)?), Ok)
     }
 
     /// What [`Self::get`] gave, if it has succeeded.

@@ -1,10 +1,11 @@
 //! How a question about CUDA fails.
 
 use gpufacts_model::cuda::{BadAddress, code};
-use gpufacts_model::machine::{Failure, FailureName, NoAnswer, Part};
+use gpufacts_model::machine::{Age, Failure, FailureName, NoAnswer, Part};
 
 use crate::dylib::MissingSymbol;
 use crate::system::LoadError;
+use crate::waiting::Answer;
 
 /// A question about CUDA that has no answer. `gpufacts::explain` adds the cause and the remedy.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -61,12 +62,28 @@ pub enum Error {
     /// A driver function did not return in time.
     #[error(transparent)]
     NoAnswer(#[from] NoAnswer),
+    /// An attempt was late, and this failure of the attempt before stands in for it.
+    #[error("{0}; {1}")]
+    Earlier(Box<Error>, Age),
 }
 
 impl Error {
+    /// A probe's result, whose failure says how old it is if it stands in for a late one.
+    pub(super) fn dated<T>(answer: Answer<Result<T, Self>>) -> Result<T, Self> {
+        match answer {
+            Answer { value: Err(error), age: Some(age) } => Err(Self::Earlier(error.into(), age)),
+            Answer { value, .. } => value,
+        }
+    }
+
+    /// The failure itself, whenever it happened.
+    pub fn undated(&self) -> &Self {
+        if let Self::Earlier(error, _) = self { error } else { self }
+    }
+
     /// The `CUresult`, where the failure has one.
     pub fn code(&self) -> Option<i32> {
-        match self {
+        match self.undated() {
             Self::Call { code, .. } => Some(*code),
             Self::BadOrdinal { .. } | Self::NotVisible(_) | Self::BadAddress(_) => {
                 Some(code::INVALID_DEVICE)
@@ -88,6 +105,7 @@ impl Error {
             Self::Nvml { .. } => FailureName::NvmlFailed,
             Self::Nonsense(_) => FailureName::BadDriverAnswer,
             Self::NoAnswer(fault) => fault.name(),
+            Self::Earlier(error, _) => error.name(),
         }
     }
 }
@@ -100,8 +118,8 @@ impl From<&Error> for Failure {
 
 impl<T> From<Error> for Part<T> {
     fn from(error: Error) -> Self {
-        match error {
-            Error::NoAnswer(fault) => fault.into(),
+        match error.undated() {
+            Error::NoAnswer(fault) => fault.clone().into(),
             Error::NoDriver(LoadError::Absent(_)) | Error::NoUuid => Self::Absent((&error).into()),
             _ => Self::Failed((&error).into()),
         }

@@ -22,7 +22,7 @@ impl Gpus {
     /// Once it has succeeded, later calls return the same list.
     pub fn get(deadline: Deadline) -> Result<&'static Self, Error> {
         static START: Probe<Result<&'static Gpus, Error>> = Probe::new("gpufacts-init");
-        GPUS.get().map_or_else(|| START.start(Self::initialise).wait(deadline)?, Ok)
+        GPUS.get().map_or_else(|| Error::dated(START.start(Self::initialise).wait(deadline)?), Ok)
     }
 
     fn initialise() -> Result<&'static Self, Error> {

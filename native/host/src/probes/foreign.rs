@@ -81,7 +81,7 @@ pub(super) fn runtime(
         // Reset the recorded step, or a timeout here would blame the last path that this thread
         // read.
         step::begin(|| Step::Start);
-        let searched = search().wait(child_by).unwrap_or_else(Part::from);
+        let searched = search().wait(child_by).map_or_else(Part::from, |it| it.value);
         unfinished = searched.found().is_none().then(|| searched.and_then(|_| Part::default()));
         searched.into_result().unwrap_or_default()
     };

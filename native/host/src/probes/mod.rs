@@ -15,6 +15,7 @@ mod nodes;
 mod process;
 mod surroundings;
 mod unloaded;
+mod waiter;
 mod wanted;
 mod windows;
 
@@ -31,11 +32,12 @@ use gpufacts_model::machine::{
     Source, Step, found,
 };
 pub use unloaded::ModuleReader;
+use waiter::Waiter;
 pub use wanted::Wanted;
 
 use crate::system::{Tree, descriptors};
 use crate::toolkit;
-use crate::waiting::{Deadline, Lane, Limits, Probe, Run};
+use crate::waiting::{Lane, Limits, Probe, Run};
 
 /// The time that quick work still gets when it could begin only at the deadline.
 pub const GRACE: Duration = Duration::from_millis(250);
@@ -126,24 +128,27 @@ fn picture(tree: &Tree, wanted: Wanted, limits: Limits, reader: ModuleReader) ->
         }
     }
     let rest_by = limits.deadline.within(limits.patience);
-    machine.kernel = wait(kernel, rest_by);
-    machine.libraries = wait(libraries, rest_by);
-    machine.driver = wait(driver, rest_by);
-    machine.nvml = wait(nvml, rest_by);
-    machine.health = wait(health.filter(|_| machine.nvml.found().is_some()), rest_by);
-    machine.toolkits = wait(toolkits.clone(), rest_by);
-    machine.runtime = match (wait_for_child(runtime, start_runtime, rest_by), &machine.toolkits) {
+    let mut waiter = Waiter::until(rest_by);
+    machine.kernel = waiter.wait("kernel", kernel);
+    machine.libraries = waiter.wait("libraries", libraries);
+    machine.driver = waiter.wait("driver", driver);
+    machine.nvml = waiter.wait("nvml", nvml);
+    machine.health = waiter.wait("health", health.filter(|_| machine.nvml.found().is_some()));
+    machine.toolkits = waiter.wait("toolkits", toolkits.clone());
+    let runtime = waiter.wait_for_child("runtime", runtime, start_runtime);
+    machine.runtime = match (runtime, &machine.toolkits) {
         // The runtime's probe is waiting for the search, so the search's path is to blame.
         (Part::TimedOut(own), Part::TimedOut(search)) if own.during == Step::Start => {
             Part::TimedOut(search.clone())
         }
         (runtime, _) => runtime,
     };
-    let apis = [(opencl, &foreign::OPENCL), (vulkan, &foreign::VULKAN)];
-    [machine.opencl, machine.vulkan] = apis.map(|(run, api)| match run {
+    let apis = [("opencl", opencl, &foreign::OPENCL), ("vulkan", vulkan, &foreign::VULKAN)];
+    [machine.opencl, machine.vulkan] = apis.map(|(part, run, api)| match run {
         None if is_simulated => Cause::NoLoader.because("only CUDA is simulated").into(),
-        run => wait_for_child(run, || api.start(child_by), rest_by),
+        run => waiter.wait_for_child(part, run, || api.start(child_by)),
     });
+    machine.old_answers = waiter.old_answers;
     live::add(&mut machine, wanted, rest_by);
     machine
 }
@@ -163,24 +168,4 @@ fn start<T: Clone + Send + 'static>(
     };
     let work = || checked().unwrap_or_else(Part::from);
     if is_apart { probe.start_apart(work) } else { probe.start(work) }
-}
-
-fn wait<T: Clone>(run: Option<Run<Part<T>>>, deadline: Deadline) -> Part<T> {
-    run.map_or_else(Part::default, |run| run.wait_unless_hung(deadline).unwrap_or_else(Part::from))
-}
-
-/// Waits for a probe that runs a child process. If this caller joined another caller's run, that
-/// child is killed at the other's deadline, so this starts a new one while time is left.
-fn wait_for_child<T: Clone>(
-    run: Option<Run<Part<T>>>,
-    start_anew: impl FnOnce() -> Run<Part<T>>,
-    deadline: Deadline,
-) -> Part<T> {
-    let was_joined = run.as_ref().is_some_and(|run| run.is_joined);
-    match wait(run, deadline) {
-        Part::TimedOut(_) if was_joined && deadline.left() > GRACE => {
-            wait(Some(start_anew()), deadline)
-        }
-        other => other,
-    }
 }

@@ -17,7 +17,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use deadline::{Deadline, Limits, parse_seconds, set_timeout};
 pub(crate) use lane::{Lane, Ticket};
-pub(crate) use probe::{Probe, Run};
+pub(crate) use probe::{Answer, Probe, Run};
 
 /// Ends the process without its exit handlers, which wait for a library that is stuck while it loads.
 #[allow(unsafe_code)]

@@ -4,7 +4,7 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use gpufacts_model::machine::NoAnswer;
+use gpufacts_model::machine::{Age, NoAnswer};
 
 use super::deadline::Deadline;
 use super::lane::{Lane, Ticket};
@@ -57,19 +57,30 @@ impl<T: Clone + Send + 'static> Probe<T> {
     }
 }
 
+/// What a run gave.
+pub(crate) struct Answer<T> {
+    pub(crate) value: T,
+    /// How old it is, if it is the answer of the run before.
+    pub(crate) age: Option<Age>,
+}
+
 impl<T: Clone> Run<T> {
-    pub(crate) fn wait(&self, deadline: Deadline) -> Result<T, NoAnswer> {
-        self.ticket.wait(deadline).or_else(|fault| self.stand_in(Instant::now()).ok_or(fault))
+    pub(crate) fn wait(&self, deadline: Deadline) -> Result<Answer<T>, NoAnswer> {
+        match self.ticket.wait(deadline) {
+            Ok(value) => Ok(Answer { value, age: None }),
+            Err(fault) => self.stand_in(Instant::now()).ok_or(fault),
+        }
     }
 
-    fn stand_in(&self, now: Instant) -> Option<T> {
-        let (answer, since) = self.late.as_ref()?;
-        (now - *since < LATE_ANSWER_LASTS).then(|| answer.clone())
+    fn stand_in(&self, now: Instant) -> Option<Answer<T>> {
+        let (value, since) = self.late.as_ref()?;
+        let age = now - *since;
+        (age < LATE_ANSWER_LASTS).then(|| Answer { value: value.clone(), age: Some(age.into()) })
     }
 
     /// Waits with the deadline that [`Lane::shorten`] gives, so that a known hang is not waited for
     /// again.
-    pub(crate) fn wait_unless_hung(&self, deadline: Deadline) -> Result<T, NoAnswer> {
+    pub(crate) fn wait_unless_hung(&self, deadline: Deadline) -> Result<Answer<T>, NoAnswer> {
         self.wait(self.ticket.lane.shorten(deadline))
     }
 }
@@ -93,15 +104,18 @@ mod tests {
         assert!(first.wait(now).is_err());
         let joined = PROBE.start(|| unreachable!());
         answer.send(1).unwrap();
-        assert_eq!(joined.wait(never).unwrap(), 1);
+        assert_eq!(joined.wait(never).unwrap().value, 1);
 
         let (second, answer) = held();
-        assert_eq!(second.wait(now).unwrap(), 1);
-        assert_eq!(second.stand_in(Instant::now() + LATE_ANSWER_LASTS), None, "it expires");
+        assert_eq!(second.wait(now).unwrap().value, 1);
+        let (came, minute) = (second.late.unwrap().1, Duration::from_secs(60));
+        assert_eq!(second.stand_in(came + minute).unwrap().age, Some(minute.into()));
+        assert!(second.stand_in(came + LATE_ANSWER_LASTS).is_none(), "it expires");
         answer.send(2).unwrap();
-        assert_eq!(second.wait(never).unwrap(), 2, "a fresh answer is preferred");
+        let fresh = second.wait(never).unwrap();
+        assert_eq!((fresh.value, fresh.age), (2, None), "a fresh answer is preferred");
 
-        assert_eq!(PROBE.start(|| 3).wait(never).unwrap(), 3);
+        assert_eq!(PROBE.start(|| 3).wait(never).unwrap().value, 3);
         let (last, answer) = held();
         assert!(last.wait(now).is_err(), "an answer that was in time is not reused");
         answer.send(4).unwrap();

@@ -34,6 +34,7 @@ pub enum Code {
     InitFailed,
     TimedOut,
     PartTimedOut,
+    OldAnswer,
     PartCrashed,
     RuntimeTooNew,
     GpuUnsupportedByToolkit,

@@ -14,7 +14,8 @@ pub struct Listing {
     pub devices: Vec<Device>,
     /// The APIs that gave no device.
     pub unavailable: Vec<Unavailable>,
-    /// What went wrong under an API that still gave devices, so that some may be missing.
+    /// What went wrong under an API that still gave devices, so that some may be missing or out
+    /// of date.
     pub warnings: Vec<String>,
 }
 
@@ -49,6 +50,7 @@ impl Listing {
                 }
             }
         }
+        listing.warnings.extend(machine.old_answer_lines());
         group::assign(&mut listing.devices);
         listing
     }

@@ -13,6 +13,7 @@ mod gpus;
 mod kernel;
 mod no_answer;
 mod note;
+mod old_answers;
 mod part;
 mod source;
 mod status;
@@ -31,6 +32,7 @@ pub use gpus::{Card, Driver, Identity, Management, VisibleGpu};
 pub use kernel::{CardAccess, ModuleFile, NodeFault, Place, Product, Unloaded};
 pub use no_answer::{Crash, NoAnswer, Stall, Step};
 pub use note::{Note, Problem};
+pub use old_answers::{Age, OldAnswers};
 pub(crate) use part::NOT_ASKED;
 pub use part::{Part, found};
 use serde::{Deserialize, Serialize};
@@ -79,6 +81,9 @@ pub struct Machine {
     /// The health and modes of each GPU that NVML counts.
     #[serde(default)]
     pub health: Part<Vec<Condition>>,
+    /// The parts that were late, and hold an earlier answer.
+    #[serde(default)]
+    pub old_answers: OldAnswers,
 }
 
 impl Machine {

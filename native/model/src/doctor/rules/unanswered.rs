@@ -78,6 +78,7 @@ pub(super) fn optional_parts(machine: &Machine) -> Vec<Finding> {
         .filter_map(finding)
         .chain(failing_gpus(machine))
         .chain(without_uuid(machine))
+        .chain(old_answers(machine))
         .collect()
 }
 
@@ -112,6 +113,14 @@ fn without_uuid(machine: &Machine) -> Option<Finding> {
     );
     let finding = finding.with_severity(Severity::Info).seen(evidence);
     (!finding.evidence.is_empty()).then_some(finding)
+}
+
+/// The parts that were late, so that the other findings rest on an earlier answer of theirs.
+fn old_answers(machine: &Machine) -> Option<Finding> {
+    let summary = "Some of this diagnosis rests on earlier answers, since newer ones were late.";
+    let finding =
+        Finding::error(Code::OldAnswer, summary, WAIT_LONGER).with_severity(Severity::Info);
+    (!machine.old_answers.is_empty()).then(|| finding.seen(machine.old_answer_lines()))
 }
 
 /// Whether CUDA timed out without having had its turn, so that the timeout says nothing about CUDA.
@@ -250,5 +259,17 @@ mod tests {
         let nameless = old.with_gpu(|gpu| gpu.identity = Part::Absent(failure));
         assert_eq!(only(&nameless, Code::GpuWithoutUuid).severity, Severity::Info);
         assert!(text(&nameless).starts_with("CUDA is usable: a GPU (3.5)."), "{}", text(&nameless));
+    }
+
+    #[test]
+    fn an_answer_that_stands_in_says_how_old_it_is() {
+        use crate::fixtures::machines::{findings, only};
+        assert!(findings(&healthy_but(&[])).is_empty());
+        let machine = healthy_but(&[("/oldAnswers", json!({"nvml": {"ageSeconds": 61}}))]);
+        let finding = only(&machine, Code::OldAnswer);
+        assert_eq!(finding.severity, Severity::Info);
+        assert!(finding.evidence[0].starts_with("nvml: this answer is 61 s old"));
+        let listing = crate::Listing::of(&machine, &[crate::machine::Api::Cuda]);
+        assert_eq!(listing.warnings, finding.evidence);
     }
 }

@@ -85,6 +85,9 @@ public final class Finding implements Serializable {
   /** Something besides CUDA, such as NVML or a file system, did not answer by the deadline. */
   public static final String PART_TIMED_OUT = "PART_TIMED_OUT";
 
+  /** Something answered late, so an earlier answer of it stands in. The finding gives its age. */
+  public static final String OLD_ANSWER = "OLD_ANSWER";
+
   /** A library, such as the CUDA runtime, crashed the child process that asked it. */
   public static final String PART_CRASHED = "PART_CRASHED";
 

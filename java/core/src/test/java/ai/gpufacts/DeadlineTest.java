@@ -240,6 +240,31 @@ class DeadlineTest {
   }
 
   @Test
+  void answerThatStandsInForALateOneSaysHowOldItIs() throws Exception {
+    Machine.simulated("delay cuInit 600", "fail cuInit 999", "gpu 9.0")
+        .run(
+            () -> {
+              // Each attempt is late, so a later diagnosis gets the failure of the one before.
+              String text;
+              do {
+                Thread.sleep(50);
+                text = Cuda.diagnose(Duration.ofMillis(100)).toString();
+              } while (!text.contains("INIT_FAILED"));
+              assertThat(text).containsPattern("cuInit returned 999.*answer is \\d+ s old");
+            });
+    Machine.simulated("delay nvmlDeviceGetComputeMode 600", "gpu 9.0")
+        .run(
+            () -> {
+              Diagnosis diagnosis;
+              do {
+                Thread.sleep(50);
+                diagnosis = Cuda.diagnose(Duration.ofMillis(100));
+              } while (!diagnosis.toString().contains("health: this answer is "));
+              assertThat(diagnosis.has(Finding.OLD_ANSWER)).isTrue();
+            });
+  }
+
+  @Test
   void timeoutThatIsNoNumberIsRefusedAndLogged() throws Exception {
     Machine machine = Machine.simulated("gpu 9.0").jvmOption("-Dgpufacts.timeoutSeconds=5s");
     String log = machine.run(() -> assertThat(Cuda.isAvailable()).isFalse()).err;
