@@ -9,6 +9,9 @@ use crate::out::Out;
 
 const COMPUTE_MODE: i32 = 20;
 const RECOVERY_ACTION: c_uint = 230;
+const VERSION_MISMATCH: c_int = 25;
+const SRAM_V1: c_uint = 0x0100_0068;
+const FABRIC_V2: c_uint = 0x0200_0024;
 const VGPU: c_uint = 2;
 /// Row remapping replaced page retirement with Ampere.
 const AMPERE: i32 = 8;
@@ -82,6 +85,25 @@ export! {
             return Err(NOT_SUPPORTED);
         }
         count.set(if cause == 0 { gpu.figure("pages") } else { 0 })
+    }
+
+    fn nvmlDeviceGetUnrepairableMemoryFlag_v1(device: usize, flag: Out<c_uint>) {
+        flag.set(unit(device, FUNCTION)?.gpu.figure("unrepairable"))
+    }
+
+    fn nvmlDeviceGetSramEccErrorStatus(device: usize, status: Option<&mut [c_uint; 26]>) {
+        let status = status.filter(|it| it[0] == SRAM_V1).ok_or(VERSION_MISMATCH)?;
+        status[24] = unit(device, FUNCTION)?.gpu.figure("sram");
+        Ok(())
+    }
+
+    fn nvmlDeviceGetGpuFabricInfoV(device: usize, fabric: Option<&mut [c_uint; 9]>) {
+        let gpu = unit(device, FUNCTION)?.gpu;
+        let fabric = fabric.filter(|it| it[0] == FABRIC_V2).ok_or(VERSION_MISMATCH)?;
+        fabric[5] = gpu.figure("fabric-status");
+        fabric[7] = gpu.figure("fabric-state");
+        fabric[8] = gpu.figure("fabric-health");
+        Ok(())
     }
 
     fn nvmlDeviceGetComputeMode(device: usize, mode: Out<c_int>) {

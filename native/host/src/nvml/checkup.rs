@@ -31,6 +31,7 @@ fn condition(gpu: Result<NvmlGpu, Error>) -> Condition {
         let compute_mode = known!(gpu.compute_mode());
         let is_exclusive = compute_mode == Some(sys::NVML_COMPUTEMODE_EXCLUSIVE_PROCESS);
         let has_mig = known!(gpu.is_mig_enabled()) == Some(true);
+        let fabric = known!(gpu.fabric());
         let remapping = known!(gpu.remapping());
         Condition {
             pci_address: known!(gpu.pci_address()),
@@ -42,7 +43,11 @@ fn condition(gpu: Result<NvmlGpu, Error>) -> Condition {
             other_processes: if is_exclusive { known!(gpu.other_processes()) } else { None },
             mig_instances: if has_mig { known!(gpu.mig_instances()) } else { None },
             is_licensed: known!(gpu.is_licensed()).flatten(),
-            fabric_state: known!(gpu.fabric_state()),
+            fabric_state: fabric.map(|it| it.state),
+            fabric_status: fabric.and_then(|it| it.status),
+            fabric_health: fabric.and_then(|it| it.health),
+            has_unrepairable_memory: known!(gpu.has_unrepairable_memory()),
+            is_past_sram_threshold: known!(gpu.is_past_sram_threshold()),
             remapping,
             compute_mode,
             ..Condition::default()

@@ -16,6 +16,14 @@ const MOST_PAGES: usize = 256;
 /// or the clients of an MPS server.
 const MOST_PROCESSES: usize = 64;
 
+/// A card's registration with the NVSwitch fabric. Only one that has ended has a status and health.
+#[derive(Clone, Copy)]
+pub(super) struct Fabric {
+    pub(super) state: u8,
+    pub(super) status: Option<i32>,
+    pub(super) health: Option<u32>,
+}
+
 impl NvmlGpu<'_> {
     /// The `nvmlDeviceGpuRecoveryAction_t`.
     pub(super) fn recovery_action(&self) -> Result<u32, Error> {
@@ -115,12 +123,33 @@ impl NvmlGpu<'_> {
         Ok(enabled.map(|feature| feature.state != 0).max())
     }
 
-    /// The `nvmlGpuFabricState_t`.
-    pub(super) fn fabric_state(&self) -> Result<u8, Error> {
-        let mut fabric =
+    pub(super) fn has_unrepairable_memory(&self) -> Result<bool, Error> {
+        let flag: c_uint = read!(self, nvmlDeviceGetUnrepairableMemoryFlag_v1())?;
+        Ok(flag != 0)
+    }
+
+    /// NVML may refuse this to all but root.
+    pub(super) fn is_past_sram_threshold(&self) -> Result<bool, Error> {
+        let mut status =
+            sys::nvmlEccSramErrorStatus_v1_t { version: sys::SRAM_V1, ..Default::default() };
+        // SAFETY: the handle is NVML's, and the struct has the layout that its version names.
+        unsafe { call!(self.nvml, nvmlDeviceGetSramEccErrorStatus(self.handle, &mut status)) }?;
+        Ok(status.is_past_threshold != 0)
+    }
+
+    pub(super) fn fabric(&self) -> Result<Fabric, Error> {
+        let mut newer =
             sys::nvmlGpuFabricInfo_v2_t { version: sys::FABRIC_V2, ..Default::default() };
         // SAFETY: the handle is NVML's, and the struct has the layout that its version names.
-        unsafe { call!(self.nvml, nvmlDeviceGetGpuFabricInfoV(self.handle, &mut fabric)) }?;
-        Ok(fabric.state)
+        let asked =
+            unsafe { call!(self.nvml, nvmlDeviceGetGpuFabricInfoV(self.handle, &mut newer)) };
+        let (info, health) = match asked {
+            Ok(()) => (newer.info, Some(newer.health_mask)),
+            Err(Error::MissingSymbol(_)) => (read!(self, nvmlDeviceGetGpuFabricInfo())?, None),
+            Err(error) => return Err(error),
+        };
+        let has_ended = info.state == sys::NVML_GPU_FABRIC_STATE_COMPLETED;
+        let (status, health) = if has_ended { (Some(info.status), health) } else { (None, None) };
+        Ok(Fabric { state: info.state, status, health })
     }
 }

@@ -17,6 +17,7 @@ pub(super) const NVML_VOLATILE_ECC: c_uint = 0;
 pub(super) const NVML_COMPUTEMODE_EXCLUSIVE_PROCESS: c_uint = 3;
 pub(super) const NVML_GPU_VIRTUALIZATION_MODE_VGPU: c_uint = 2;
 pub(super) const NVML_FI_DEV_GET_GPU_RECOVERY_ACTION: c_uint = 230;
+pub(super) const NVML_GPU_FABRIC_STATE_COMPLETED: u8 = 3;
 /// The two values of `nvmlPageRetirementCause_t`.
 pub(super) const RETIRED_FOR_SINGLE_BITS: c_uint = 0;
 pub(super) const RETIRED_FOR_DOUBLE_BIT: c_uint = 1;
@@ -104,12 +105,29 @@ pub(super) struct nvmlGridLicensableFeatures_t {
 
 #[repr(C)]
 #[derive(Default)]
-pub(super) struct nvmlGpuFabricInfo_v2_t {
+pub(super) struct nvmlEccSramErrorStatus_v1_t {
     pub version: c_uint,
+    pub counts: [u64; 11],
+    pub is_past_threshold: c_uint,
+}
+
+/// `NVML_STRUCT_VERSION(EccSramErrorStatus, 1)`.
+pub(super) const SRAM_V1: c_uint = size_of::<nvmlEccSramErrorStatus_v1_t>() as c_uint | 1 << 24;
+
+#[repr(C)]
+#[derive(Default)]
+pub(super) struct nvmlGpuFabricInfo_t {
     pub cluster_uuid: [u8; 16],
     pub status: c_int,
     pub clique_id: c_uint,
     pub state: u8,
+}
+
+#[repr(C)]
+#[derive(Default)]
+pub(super) struct nvmlGpuFabricInfo_v2_t {
+    pub version: c_uint,
+    pub info: nvmlGpuFabricInfo_t,
     pub health_mask: c_uint,
 }
 
@@ -122,6 +140,7 @@ const _: () = assert!(
         && size_of::<nvmlFieldValue_t>() == 40
         && size_of::<nvmlProcessInfo_t>() == 24
         && size_of::<nvmlGridLicensableFeatures_t>() == 860
+        && size_of::<nvmlEccSramErrorStatus_v1_t>() == 104
         && size_of::<nvmlGpuFabricInfo_v2_t>() == 36
 );
 
@@ -156,7 +175,11 @@ crate::dylib::functions!(Functions {
     fn nvmlDeviceGetVirtualizationMode(device: nvmlDevice_t, mode: *mut c_uint);
     fn nvmlDeviceGetGridLicensableFeatures_v4(device: nvmlDevice_t, features: *mut nvmlGridLicensableFeatures_t);
     fn nvmlDeviceGetGpuFabricInfoV(device: nvmlDevice_t, fabric: *mut nvmlGpuFabricInfo_v2_t);
-    // CUDA 13 deprecates these two, but older drivers lack their successors.
+    fn nvmlDeviceGetSramEccErrorStatus(device: nvmlDevice_t, status: *mut nvmlEccSramErrorStatus_v1_t);
+    // This function's struct holds only the flag.
+    fn nvmlDeviceGetUnrepairableMemoryFlag_v1(device: nvmlDevice_t, flag: *mut c_uint);
+    // CUDA 13 deprecates these three, but older drivers lack their successors.
+    fn nvmlDeviceGetGpuFabricInfo(device: nvmlDevice_t, fabric: *mut nvmlGpuFabricInfo_t);
     fn nvmlDeviceGetTemperature(device: nvmlDevice_t, sensor: c_uint, celsius: *mut c_uint);
     fn nvmlDeviceGetCurrentClocksThrottleReasons(device: nvmlDevice_t, reasons: *mut u64);
 });

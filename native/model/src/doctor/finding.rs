@@ -43,6 +43,7 @@ pub enum Code {
     GpuLost,
     GpuNeedsReset,
     GpuMemoryFault,
+    GpuFabricFault,
     GpuSlowed,
     MixedGpus,
     GpuWithoutUuid,

@@ -35,6 +35,14 @@ pub struct Condition {
     pub is_licensed: Option<bool>,
     /// The `nvmlGpuFabricState_t`, from Hopper on.
     pub fabric_state: Option<u8>,
+    /// The `nvmlReturn_t` with which the card's registration with the fabric ended, once it has.
+    pub fabric_status: Option<i32>,
+    /// The fields of `NVML_GPU_FABRIC_HEALTH_MASK`, once the registration has ended.
+    pub fabric_health: Option<u32>,
+    /// Whether it has bad memory that cannot be repaired. Drivers from 590 say, from Hopper on.
+    pub has_unrepairable_memory: Option<bool>,
+    /// Whether its on-chip memory has had more errors than NVIDIA's field diagnostic allows.
+    pub is_past_sram_threshold: Option<bool>,
 }
 
 impl Condition {

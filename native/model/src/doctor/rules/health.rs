@@ -27,7 +27,12 @@ pub(super) fn cause(machine: &Machine) -> Option<Finding> {
 pub(super) fn of_cards(machine: &Machine) -> Vec<Finding> {
     let mut findings = Vec::new();
     for card in machine.conditions().iter().chain(&silent_on_bus(machine)) {
-        let faults = [out_of_action(machine, card), memory(machine, card), slowed(machine, card)];
+        let faults = [
+            out_of_action(machine, card),
+            memory(machine, card),
+            fabric(machine, card),
+            slowed(machine, card),
+        ];
         for fault in faults.into_iter().flatten() {
             let is_unfit = fault.severity == Severity::Error;
             let visible = machine.visible().into_iter();
@@ -153,6 +158,10 @@ fn memory(machine: &Machine, card: &Condition) -> Option<Finding> {
     let (error, warning) = (Severity::Error, Severity::Warning);
     let (fault, remedy, severity) = if rows.has_failed {
         ("has failed to remap a bad row of its memory".to_owned(), replace, error)
+    } else if card.has_unrepairable_memory == Some(true) {
+        ("has bad memory that cannot be repaired".to_owned(), replace, error)
+    } else if card.is_past_sram_threshold == Some(true) {
+        ("has had too many errors in its on-chip memory (SRAM)".to_owned(), replace, error)
     } else if pages.pages() >= MOST_RETIRED_PAGES {
         (format!("has too many retired pages of memory: {}", pages.pages()), replace, error)
     } else if errors > 0 {
@@ -182,6 +191,35 @@ fn memory(machine: &Machine, card: &Condition) -> Option<Finding> {
     Some(finding(machine, card, Code::GpuMemoryFault, &fault, remedy).with_severity(severity))
 }
 
+/// A fault in a card's link to the NVSwitch fabric. DCGM fails such a card, but it still runs all
+/// work that needs no other GPU.
+fn fabric(machine: &Machine, card: &Condition) -> Option<Finding> {
+    const NOT_SUPPORTED: i32 = 3;
+    /// The shift of each two-bit field of the health mask. In each, 1 means yes.
+    const FLAGS: [(u32, &str); 4] = [
+        (4, "has an unhealthy route"),
+        (0, "has degraded bandwidth"),
+        (2, "is recovering a route"),
+        (6, "is recovering from a timeout"),
+    ];
+    let mask = card.fabric_health.unwrap_or(0);
+    // In this field, 0 is "unknown" and 1 is "correct".
+    let is_misconfigured = (mask >> 8) & 0xf > 1;
+    let fault = match card.fabric_status? {
+        NOT_SUPPORTED => return None,
+        0 if is_misconfigured => "is wrongly configured".to_owned(),
+        0 => FLAGS.iter().find(|(shift, _)| (mask >> shift) & 0x3 == 1)?.1.to_owned(),
+        code => format!("failed to register (NVML's error {code})"),
+    };
+    let fault = format!("{fault} on the NVSwitch fabric, so work that spans several GPUs may fail");
+    let remedy = "If this lasts, keep such work off the card, and read the log of the fabric's \
+                  manager. `nvidia-smi -q` shows the state under Fabric.";
+    Some(
+        finding(machine, card, Code::GpuFabricFault, &fault, remedy)
+            .with_severity(Severity::Warning),
+    )
+}
+
 fn slowed(machine: &Machine, card: &Condition) -> Option<Finding> {
     const IDLE: u64 = 0x1;
     const SOFTWARE_THERMAL: u64 = 0x20;
@@ -207,15 +245,25 @@ mod tests {
         Some(Remapping { corrected_rows: 3, uncorrected_rows, is_pending, has_failed })
     }
 
+    fn registered(card: &mut Condition, health: u32) {
+        (card.fabric_status, card.fabric_health) = (Some(0), Some(health));
+    }
+
     fn pages(single_bit_pages: u32, double_bit_pages: u32) -> Option<Retirement> {
         Some(Retirement { single_bit_pages, double_bit_pages, is_pending: false })
     }
 
     #[test]
     fn each_symptom_names_its_card_and_is_no_error_on_a_hidden_one() {
-        use Code::{GpuLost, GpuMemoryFault, GpuNeedsReset, GpuSlowed};
+        use Code::{GpuFabricFault, GpuLost, GpuMemoryFault, GpuNeedsReset, GpuSlowed};
         use Severity::{Error, Warning};
-        let symptoms: [(Symptom, _, _); 13] = [
+        let symptoms: [(Symptom, _, _); 19] = [
+            (|it| it.has_unrepairable_memory = Some(true), GpuMemoryFault, Error),
+            (|it| it.is_past_sram_threshold = Some(true), GpuMemoryFault, Error),
+            (|it| it.fabric_status = Some(999), GpuFabricFault, Warning),
+            (|it| registered(it, 0x1a9), GpuFabricFault, Warning),
+            (|it| registered(it, 0x19a), GpuFabricFault, Warning),
+            (|it| registered(it, 0x4aa), GpuFabricFault, Warning),
             (|it| it.is_lost = true, GpuLost, Error),
             (|it| it.is_awaiting_reset = true, GpuNeedsReset, Error),
             (|it| it.recovery_action = Some(2), GpuNeedsReset, Error),
@@ -243,7 +291,13 @@ mod tests {
 
     #[test]
     fn wear_within_the_limits_and_an_idle_clock_are_no_fault() {
-        let harmless: [Symptom; 5] = [
+        let harmless: [Symptom; 11] = [
+            |it| it.has_unrepairable_memory = Some(false),
+            |it| it.is_past_sram_threshold = Some(false),
+            |it| registered(it, 0),
+            |it| registered(it, 0x0004_51aa),
+            |it| it.fabric_status = Some(3),
+            |it| it.fabric_state = Some(2),
             |it| it.recovery_action = Some(0),
             |it| it.remapping = rows(511, false, false),
             |it| it.retirement = pages(47, 15),

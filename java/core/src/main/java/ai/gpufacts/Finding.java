@@ -112,6 +112,9 @@ public final class Finding implements Serializable {
   /** A GPU's memory has had uncorrected errors, or is wearing out. */
   public static final String GPU_MEMORY_FAULT = "GPU_MEMORY_FAULT";
 
+  /** A GPU's link to the NVSwitch fabric is unhealthy, or it failed to register. */
+  public static final String GPU_FABRIC_FAULT = "GPU_FABRIC_FAULT";
+
   /** A GPU is slowed by heat or by a power brake. */
   public static final String GPU_SLOWED = "GPU_SLOWED";
 

@@ -198,6 +198,29 @@ class DiagnosisTest {
   }
 
   @Test
+  void eachOfNvmlsNewerSignsOfHealthReachesTheDoctor() throws Exception {
+    String done = "figure fabric-state 3";
+    Machine machine =
+        Machine.simulated(
+            "gpu 9.0",
+            "figure unrepairable 1",
+            "gpu 9.0",
+            "figure sram 1",
+            "gpu 9.0",
+            done,
+            "figure fabric-status 999",
+            "gpu 9.0",
+            done,
+            "figure fabric-health 1",
+            "gpu 9.0",
+            "figure fabric-state 2",
+            "figure fabric-status 10");
+    assertThat(machine.withPlainEnvironment().binary("doctor").out)
+        .contains("cannot be repaired", "(SRAM)", "error 999", "degraded bandwidth")
+        .doesNotContain("error 10");
+  }
+
+  @Test
   void misspeltOrderStaysText() throws Exception {
     Machine machine = machine("gpu 9.0").env("CUDA_DEVICE_ORDER", "pci\n\033[2J");
     causeIs(machine, "BAD_DEVICE_ORDER", "\"pci\\n\\u{1b}[2J\"", "FASTEST_FIRST or PCI_BUS_ID");
