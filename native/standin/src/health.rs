@@ -106,6 +106,14 @@ export! {
         Ok(())
     }
 
+    fn nvmlSystemGetConfComputeState(state: Out<[c_uint; 3]>) {
+        state.set([0, unit(1, FUNCTION)?.gpu.figure("confidential").min(1), 0])
+    }
+
+    fn nvmlSystemGetConfComputeGpusReadyState(is_ready: Out<c_uint>) {
+        is_ready.set((unit(1, FUNCTION)?.gpu.figure("confidential") == 2).into())
+    }
+
     fn nvmlDeviceGetComputeMode(device: usize, mode: Out<c_int>) {
         mode.set(unit(device, FUNCTION)?.gpu.attribute(COMPUTE_MODE))
     }

@@ -15,7 +15,9 @@ const BETWEEN_SAMPLES: Duration = Duration::from_millis(50);
 
 /// Every card that NVML counts, in its order.
 pub(crate) fn conditions(nvml: &Nvml) -> Result<Vec<Condition>, Error> {
-    Ok((0..nvml.count()?).map(|index| condition(nvml.gpu_at(index))).collect())
+    let is_marked_ready = nvml.is_marked_ready().ok().flatten();
+    let of_card = |index| Condition { is_marked_ready, ..condition(nvml.gpu_at(index)) };
+    Ok((0..nvml.count()?).map(of_card).collect())
 }
 
 fn condition(gpu: Result<NvmlGpu, Error>) -> Condition {

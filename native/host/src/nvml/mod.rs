@@ -5,6 +5,7 @@
 //! symbols before the first answer and lacks the memory call of drivers before 510.
 
 mod checkup;
+mod confidential;
 mod error;
 mod health;
 mod library;

@@ -134,6 +134,26 @@ pub(super) struct nvmlGpuFabricInfo_v2_t {
 /// `NVML_STRUCT_VERSION(GpuFabricInfo, 2)`.
 pub(super) const FABRIC_V2: c_uint = size_of::<nvmlGpuFabricInfo_v2_t>() as c_uint | 2 << 24;
 
+#[repr(C)]
+#[derive(Default)]
+pub(super) struct nvmlConfComputeSystemState_t {
+    pub environment: c_uint,
+    pub cc_feature: c_uint,
+    pub dev_tools_mode: c_uint,
+}
+
+#[repr(C)]
+#[derive(Default)]
+pub(super) struct nvmlSystemConfComputeSettings_v1_t {
+    pub version: c_uint,
+    pub state: nvmlConfComputeSystemState_t,
+    pub multi_gpu_mode: c_uint,
+}
+
+/// `NVML_STRUCT_VERSION(SystemConfComputeSettings, 1)`.
+pub(super) const CONF_COMPUTE_SETTINGS_V1: c_uint =
+    size_of::<nvmlSystemConfComputeSettings_v1_t>() as c_uint | 1 << 24;
+
 // These are the sizes that a C compiler gives the structs of nvml.h 13.5.
 const _: () = assert!(
     size_of::<nvmlPciInfo_t>() == 68
@@ -141,12 +161,16 @@ const _: () = assert!(
         && size_of::<nvmlProcessInfo_t>() == 24
         && size_of::<nvmlGridLicensableFeatures_t>() == 860
         && size_of::<nvmlEccSramErrorStatus_v1_t>() == 104
+        && size_of::<nvmlSystemConfComputeSettings_v1_t>() == 20
         && size_of::<nvmlGpuFabricInfo_v2_t>() == 36
 );
 
 crate::dylib::functions!(Functions {
     fn nvmlInit_v2();
     fn nvmlSystemGetDriverVersion(version: *mut c_char, length: c_uint);
+    fn nvmlSystemGetConfComputeState(state: *mut nvmlConfComputeSystemState_t);
+    fn nvmlSystemGetConfComputeSettings(settings: *mut nvmlSystemConfComputeSettings_v1_t);
+    fn nvmlSystemGetConfComputeGpusReadyState(is_ready: *mut c_uint);
     fn nvmlDeviceGetCount_v2(count: *mut c_uint);
     fn nvmlDeviceGetHandleByIndex_v2(index: c_uint, device: *mut nvmlDevice_t);
     fn nvmlDeviceGetHandleByUUID(uuid: *const c_char, device: *mut nvmlDevice_t);

@@ -14,6 +14,8 @@ use crate::system::{Tree, place};
 const NVIDIA_VENDOR: &str = "0x10de";
 /// Display and 3D controllers. NVIDIA's audio functions and switches have other classes.
 const GPU_CLASS: &str = "0x03";
+/// The class of "other bridges", which NVSwitch has.
+const SWITCH_CLASS: &str = "0x0680";
 /// The first bytes of a device's configuration, which hold its ids and class.
 const CONFIG_HEADER: usize = 16;
 
@@ -32,7 +34,7 @@ pub(super) fn read(tree: &Tree, reader: unloaded::ModuleReader) -> Kernel {
     let is_image_of_wsl = release.is_none() && has("/usr/lib/wsl/lib");
     let is_wsl = has("/dev/dxg") || says(&release, "microsoft") || is_image_of_wsl;
     let family = quiet.text("/sys/devices/soc0/family");
-    let pci = pci_devices(tree);
+    let (pci, has_nvswitch) = pci_devices(tree).unzip();
     let lacks_module = module.is_none() && pci.as_ref().is_some_and(|gpus| !gpus.is_empty());
     let hmm_is_off = quiet.text("/sys/module/nvidia_uvm/parameters/uvm_disable_hmm");
     let kernel = Kernel {
@@ -43,6 +45,7 @@ pub(super) fn read(tree: &Tree, reader: unloaded::ModuleReader) -> Kernel {
         has_hmm_with_kaslr: hmm_is_off.as_deref() == Some("N")
             && quiet.text("/proc/cmdline").is_some_and(|line| !line.contains("nokaslr")),
         lacks_ib_umad: has("/sys/module/nvidia") && !has("/sys/module/ib_umad"),
+        has_nvswitch,
         has_mps_folder: has(MPS_FOLDER),
         is_uvm_loaded: nodes::is_uvm_loaded(quiet),
         card_access: (module.is_some() && tree.is_host()).then(|| nodes::card_access(quiet)),
@@ -59,12 +62,19 @@ pub(super) fn read(tree: &Tree, reader: unloaded::ModuleReader) -> Kernel {
     Kernel { bad_nodes, surroundings, ..kernel }
 }
 
-fn pci_devices(tree: &Tree) -> Option<Vec<PciDevice>> {
+/// NVIDIA's GPUs on the bus, and whether it has an NVSwitch too.
+fn pci_devices(tree: &Tree) -> Option<(Vec<PciDevice>, bool)> {
     let bus = tree.find("/sys/bus/pci/devices")?;
+    let mut has_nvswitch = false;
     let gpu = |name: &std::ffi::OsString| {
         let device = tree.find_in(&bus, name)?;
         let read = |file| tree.read_text(&tree.find_in(&device, file)?);
-        (read("vendor")? == NVIDIA_VENDOR && read("class")?.starts_with(GPU_CLASS)).then(|| {
+        if read("vendor")? != NVIDIA_VENDOR {
+            return None;
+        }
+        let class = read("class")?;
+        has_nvswitch |= class.starts_with(SWITCH_CLASS);
+        class.starts_with(GPU_CLASS).then(|| {
             let driver = fs::read_link(device.join("driver")).ok();
             let id = read("device").and_then(|text| Some(text.strip_prefix("0x")?.to_owned()));
             let number = id.as_ref().and_then(|digits| u16::from_str_radix(digits, 16).ok());
@@ -85,7 +95,7 @@ fn pci_devices(tree: &Tree) -> Option<Vec<PciDevice>> {
     };
     let mut gpus: Vec<_> = tree.list(&bus, &|_| true).iter().filter_map(gpu).collect();
     gpus.sort_by(|a, b| a.address.cmp(&b.address));
-    Some(gpus)
+    Some((gpus, has_nvswitch))
 }
 
 fn is_reserved(tree: &Tree, device: &Path) -> bool {
@@ -175,5 +185,15 @@ mod tests {
             read(&Files::of(&[("/proc/sys/kernel/osrelease", name)]).tree(), |_| None).is_wsl
         };
         assert!(is_wsl("5.15.90.1-microsoft-standard-WSL2") && !is_wsl("6.8.0-1021-azure"));
+    }
+
+    #[test]
+    fn an_nvswitch_is_noted_and_is_no_gpu() {
+        let files = with_card("0x2330");
+        assert_eq!(read(&files.tree(), |_| None).has_nvswitch, Some(false));
+        files.write("/sys/bus/pci/devices/0000:05:00.0/vendor", "0x10de");
+        files.write("/sys/bus/pci/devices/0000:05:00.0/class", "0x068000");
+        let kernel = read(&files.tree(), |_| None);
+        assert_eq!((kernel.has_nvswitch, kernel.pci.unwrap().len()), (Some(true), 1));
     }
 }

@@ -25,6 +25,7 @@ pub enum Code {
     WrongKernelModule,
     KernelModuleNotLoaded,
     FabricNotReady,
+    GpuNotAttested,
     MpsFailed,
     VgpuUnlicensed,
     MigWithoutInstance,

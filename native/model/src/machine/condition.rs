@@ -43,6 +43,8 @@ pub struct Condition {
     pub has_unrepairable_memory: Option<bool>,
     /// Whether its on-chip memory has had more errors than NVIDIA's field diagnostic allows.
     pub is_past_sram_threshold: Option<bool>,
+    /// Under confidential computing, whether the machine's GPUs have been marked ready for work.
+    pub is_marked_ready: Option<bool>,
 }
 
 impl Condition {

@@ -48,6 +48,9 @@ pub struct Kernel {
     /// Whether the module `ib_umad` was seen not to be loaded.
     #[serde(default)]
     pub lacks_ib_umad: bool,
+    /// Whether the PCI bus has an NVSwitch, where that is known.
+    #[serde(default)]
+    pub has_nvswitch: Option<bool>,
     /// Whether the default folder of the Multi-Process Service was found.
     #[serde(default)]
     pub has_mps_folder: bool,
@@ -104,6 +107,13 @@ impl PciDevice {
     /// Whether NVIDIA's kernel module holds the card.
     pub fn is_bound_to_nvidia(&self) -> bool {
         self.bound_to.as_deref() == Some("nvidia")
+    }
+
+    /// Whether this is the GPU of a GB200 or GB300.
+    pub(crate) fn is_grace_blackwell(&self) -> bool {
+        let id = self.id.as_ref().and_then(|digits| u16::from_str_radix(digits, 16).ok());
+        // These are the ranges of the open module's `detect-self-hosted.h`.
+        matches!(id, Some(0x2940..=0x297f | 0x31a1 | 0x31c0..=0x31ff))
     }
 
     /// Whether a driver keeps the card for a virtual machine.

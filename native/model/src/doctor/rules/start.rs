@@ -39,7 +39,7 @@ fn cause_of(machine: &Machine, error: &Failure) -> Finding {
     let by_code = || match error.code? {
         code::SYSTEM_DRIVER_MISMATCH => Some(library::mismatch(machine)),
         code::COMPAT_NOT_SUPPORTED_ON_DEVICE => Some(library::compat_unsupported(machine)),
-        code::SYSTEM_NOT_READY => Some(not_ready::cause(machine)),
+        code::SYSTEM_NOT_READY => not_ready::cause(machine),
         code::INVALID_DEVICE => devices::bad_order(machine).or_else(|| devices::hidden(machine)),
         code::DEVICE_NOT_LICENSED => Some(modes::unlicensed(machine)),
         mps @ code::MPS_CONNECTION_FAILED..=code::MPS_MAX_CONNECTIONS_REACHED => {

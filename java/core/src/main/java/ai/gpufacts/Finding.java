@@ -55,6 +55,9 @@ public final class Finding implements Serializable {
   /** The NVSwitch fabric that joins the GPUs is not ready. */
   public static final String FABRIC_NOT_READY = "FABRIC_NOT_READY";
 
+  /** The GPUs are in confidential-computing mode, and have not been marked ready for work. */
+  public static final String GPU_NOT_ATTESTED = "GPU_NOT_ATTESTED";
+
   /** The server of the Multi-Process Service cannot take this process. */
   public static final String MPS_FAILED = "MPS_FAILED";
 

@@ -221,6 +221,12 @@ class DiagnosisTest {
   }
 
   @Test
+  void confidentialGpuThatIsNotMarkedReady() throws Exception {
+    Machine machine = machine("fail cuInit 802", "gpu 9.0", "figure confidential 1");
+    causeIs(machine, "GPU_NOT_ATTESTED", "conf-compute");
+  }
+
+  @Test
   void misspeltOrderStaysText() throws Exception {
     Machine machine = machine("gpu 9.0").env("CUDA_DEVICE_ORDER", "pci\n\033[2J");
     causeIs(machine, "BAD_DEVICE_ORDER", "\"pci\\n\\u{1b}[2J\"", "FASTEST_FIRST or PCI_BUS_ID");
