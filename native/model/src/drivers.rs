@@ -26,7 +26,7 @@ pub fn level_of(driver: &DriverRelease) -> Option<CudaVersion> {
 /// 581.57 belongs to branch 580.
 pub fn branch_of(driver: &DriverRelease) -> u32 {
     let is_in_table =
-        rows(OperatingSystem::Linux).any(|(_, first)| first.branch() > driver.branch());
+        rows(OperatingSystem::Windows).any(|(_, first)| first.branch() >= driver.branch());
     last_row_up_to(driver).filter(|_| is_in_table).map_or(driver.branch(), |(_, it)| it.branch())
 }
 
@@ -109,6 +109,13 @@ mod tests {
         assert_eq!([11, 12].map(|major| floor(major).to_string()), ["452.39", "527.41"]);
         let branch = |release: &str| branch_of(&release.parse().unwrap());
         assert_eq!(["581.57", "475.14", "535.104.05", "700.1"].map(branch), [580, 470, 535, 700]);
+    }
+
+    #[test]
+    fn cuda_13_5_came_with_branch_620_which_windows_numbers_621() {
+        assert_eq!(both("13.5"), [Some("620".into()), Some("580.65.06".into())]);
+        let windows = "621.01".parse().unwrap();
+        assert_eq!((branch_of(&windows), level_of(&windows)), (620, "13.5".parse().ok()));
     }
 
     #[test]

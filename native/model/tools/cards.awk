@@ -5,6 +5,7 @@ BEGIN {
   misnamed["0fc5"] = misnamed["11c7"] = 1
   # These are names that neither source gives, or that a rarer card with a lower id would take.
   reserved["DGXSPARK"] = "2e12"
+  reserved["THOR"] = "2b00"
   reserved["H100"] = "2330"
   reserved["RTXPRO6000BLACKWELL"] = "2bb1"
   not_a_product = "Audio|NVSwitch|Reserved|Initial|Sample|FAKE|Generic|Graphics Device|SKU|USM|vGPU|Skinny|^(G[KM]|GH100|D1|NB|N1|Q1|EXK|GEN|AC )"
@@ -58,6 +59,8 @@ function claim_all(id, names,    part, parts, i) {
     sub(/^NVIDIA /, "", part[i])
     claim(id, part[i])
     claim(id, model(part[i]))
+    # Ampere's workstation cards also go without their "RTX", as in "A6000".
+    if (model(part[i]) ~ /^RTX A[0-9]+$/) claim(id, substr(model(part[i]), 5))
   }
 }
 

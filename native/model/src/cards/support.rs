@@ -10,6 +10,9 @@ const TURING: ComputeCapability = ComputeCapability::new(7, 5);
 const BLACKWELL: ComputeCapability = ComputeCapability::new(10, 0);
 /// The Hopper GPUs that are joined to a Grace CPU, from the open module's `detect-self-hosted.h`.
 const GRACE_HOPPER: std::ops::RangeInclusive<u16> = 0x2340..=0x237f;
+/// The GRID K340, K1 and K2, which were dropped long before the other Kepler cards.
+const EARLY_GRID: [u16; 3] = [0x0fef, 0x0ff2, 0x11bf];
+const LAST_BRANCH_OF_EARLY_GRID: u32 = 367;
 
 /// Each pair is a capability and the last driver branch for the GPUs below it.
 fn last_branches() -> impl Iterator<Item = (ComputeCapability, u32)> {
@@ -87,7 +90,8 @@ impl Support {
     pub(super) fn of_card(id: u16, capability: ComputeCapability) -> Self {
         let usual = Self::of(capability);
         let grace = GRACE_HOPPER.contains(&id).then_some(ModuleKind::Open);
-        Self { module: grace.or(usual.module), ..usual }
+        let grid = EARLY_GRID.contains(&id).then_some(LAST_BRANCH_OF_EARLY_GRID);
+        Self { module: grace.or(usual.module), last_branch: grid.or(usual.last_branch), ..usual }
     }
 }
 
@@ -114,6 +118,10 @@ mod tests {
     #[test]
     fn each_generation_has_its_branches_and_module() {
         let expected = [
+            ("GRID K1", "up to 367, with the closed"),
+            ("GRID K2", "up to 367, with the closed"),
+            ("GRID K340", "up to 367, with the closed"),
+            ("GRID K520", "up to 470, with the closed"),
             ("K80", "up to 470, with the closed"),
             ("M60", "up to 580, with the closed"),
             ("V100", "384 to 580, with the closed"),
