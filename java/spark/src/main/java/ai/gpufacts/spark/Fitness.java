@@ -7,7 +7,6 @@ import ai.gpufacts.GpuCode;
 import ai.gpufacts.LibraryNeeds;
 import ai.gpufacts.Verdict;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
@@ -56,7 +55,7 @@ final class Fitness {
       warnings.add(subject + " is not checked, since the executor has no usable GPU.");
       return;
     }
-    Path path = locate(file);
+    Path path = SentFiles.locate(file, Paths.get(SparkFiles.getRootDirectory()), Paths.get(""));
     GpuCode code = scan(path, subject);
     for (CudaDevice gpu : gpus) {
       Verdict verdict = code.verdictOn(gpu);
@@ -84,12 +83,6 @@ final class Fitness {
       // gpufacts cannot judge this system's loader.
       LOG.debug("It is not known whether {} loads", path, e);
     }
-  }
-
-  /** What --jars and --files sent is in Spark's own folder, or on YARN in the working one. */
-  private static Path locate(String file) {
-    Path sent = Paths.get(SparkFiles.getRootDirectory()).resolve(file);
-    return Files.exists(sent) ? sent : Paths.get(file);
   }
 
   private static GpuCode scan(Path path, String subject) {

@@ -136,6 +136,15 @@ class GuideTest {
       Outcome job = guide.run("--master yarn");
       assertThat(job.out).as(yarn.log()).contains("capability is 6.0", BOTH_BRANCHES[0]);
       assertThat(job.err).containsOnlyOnce("both hold GPU-51a70000");
+
+      // In cluster mode the application's jar has another name. An executor that could not find it
+      // would stop, and the job would fail.
+      String inCluster =
+          "--master yarn --deploy-mode cluster --driver-memory 512m --num-executors 1"
+              + " --conf spark.yarn.maxAppAttempts=1 --conf spark.executor.maxNumFailures=1"
+              + " --conf spark.gpufacts.check=spark-branch.jar";
+      String command = Guide.block("sh", "--master yarn").replace("--master yarn", inCluster);
+      guide.machine.command("bash", "-ec", command).in(guide.folder).run().succeeded();
     }
   }
 }
