@@ -240,10 +240,10 @@ mod tests {
 
     #[test]
     fn a_driver_that_fails_or_hangs_gives_no_gpu_and_says_why() {
-        let failed = survey(&[("/cuda", cu_init_returned(802))], &["0"]);
+        let failed = survey(&[("/cuda", cu_init_returned(803))], &["0"]);
         assert!(failed.ordinals.is_empty() && failed.overdue.is_empty());
         assert!(!failed.cuda_shows_gpus);
-        assert!(failed.warnings[0].contains("FABRIC_NOT_READY"), "{failed:?}");
+        assert!(failed.warnings[0].contains("DRIVER_MISMATCH"), "{failed:?}");
         let hung = survey(&[("/cuda", stalled("call", "cuInit"))], &["0"]);
         assert!(
             hung.ordinals.is_empty()
