@@ -55,7 +55,7 @@ pub(crate) const METHODS: &[NativeMethod] = &[
 
 /// Packs major and minor into one `int`, so that Java always gets both from the same GPU. The
 /// result is never 0.
-fn pack(capability: ComputeCapability) -> jint {
+pub(crate) fn pack(capability: ComputeCapability) -> jint {
     jint::from(capability.major) << 16 | jint::from(capability.minor)
 }
 

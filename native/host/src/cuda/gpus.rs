@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use gpufacts_model::ComputeCapability;
 
-use super::{CudaDevice, Driver, Error, assignment};
+use super::{CudaDevice, Driver, Error};
 use crate::once::UntilSuccess;
 use crate::waiting::{Deadline, Probe};
 
@@ -90,7 +90,7 @@ impl Gpus {
         self.devices.iter().all(|device| device.capability == first).then_some(first)
     }
 
-    /// The GPU that the calling thread's work would go to.
+    /// The GPU that the calling thread's work would go to, where no scheduler has given out any.
     pub fn current(&self) -> Result<&CudaDevice, Error> {
         self.find_current()
     }
@@ -101,16 +101,30 @@ impl Gpus {
         self.find_current().ok()
     }
 
+    /// The GPU that is the calling thread's own, if it has a task or a context. Of a task's several
+    /// GPUs, this is the one that holds the thread's context, or else the first.
+    pub fn of_thread(&self, ordinals_of_task: &[i32]) -> Result<Option<&CudaDevice>, Error> {
+        let context = self.context_ordinal()?.map(|ordinal| &self.devices[ordinal]);
+        let Some(&first) = ordinals_of_task.first() else { return Ok(context) };
+        match context {
+            Some(gpu) if ordinals_of_task.contains(&(gpu.ordinal as i32)) => Ok(Some(gpu)),
+            _ => self.by_ordinal(first.into()).map(Some),
+        }
+    }
+
     #[inline(always)]
     fn find_current(&self) -> Result<&CudaDevice, Error> {
-        let handle = self.driver.context_device()?;
-        let context = handle.and_then(|on| self.devices.iter().position(|gpu| gpu.handle == on));
-        let ordinal = match assignment::of_thread(context).or(context).or(assignment::of_process())
-        {
+        let ordinal = match self.context_ordinal()? {
             Some(ordinal) => ordinal,
             None => self.only_primary_context_or_0()?,
         };
         Ok(&self.devices[ordinal])
+    }
+
+    #[inline(always)]
+    fn context_ordinal(&self) -> Result<Option<usize>, Error> {
+        let handle = self.driver.context_device()?;
+        Ok(handle.and_then(|on| self.devices.iter().position(|gpu| gpu.handle == on)))
     }
 
     /// The ordinal of the only GPU that has an active primary context, or 0 if none or several do.

@@ -1,7 +1,6 @@
 //! The CUDA driver: which GPUs it shows, which one is current, and what they are.
 
 mod address;
-mod assignment;
 mod capability;
 mod device;
 mod driver;
@@ -13,8 +12,7 @@ mod release;
 mod shortcut;
 mod sys;
 
-pub use address::resolve;
-pub use assignment::{give_process, give_thread};
+pub use address::{are_alike, resolve};
 pub use capability::{has_capability, shared_capability};
 pub use device::CudaDevice;
 pub(crate) use device::LANE;

@@ -35,11 +35,17 @@ pub fn ordinal_at(
     })
 }
 
+/// The number, if the address is a CUDA ordinal.
+pub fn as_ordinal(address: &str) -> Option<usize> {
+    let address = address.trim();
+    address.parse().ok().filter(|_| !address.starts_with('+'))
+}
+
 fn position(address: &str, uuids: &[Option<Uuid>], visible_devices: Option<&str>) -> Option<usize> {
     const SHORTEST_PREFIX: usize = "gpu-01234567".len();
     let address = address.trim();
-    if address.bytes().all(|byte| byte.is_ascii_digit()) {
-        return address.parse().ok().filter(|&ordinal| ordinal < uuids.len());
+    if let Some(ordinal) = as_ordinal(address) {
+        return (ordinal < uuids.len()).then_some(ordinal);
     }
     // Before driver 470 a MIG id had the form MIG-GPU-<card>/<instance>/<compute instance>, which
     // holds no UUID of the instance. The driver numbers devices in the order of

@@ -8,6 +8,6 @@ mod address;
 mod jit;
 mod release;
 
-pub use address::{BadAddress, ordinal_at};
+pub use address::{BadAddress, as_ordinal, ordinal_at};
 pub use jit::JitVariables;
 pub use release::release_in_file_name;

@@ -5,6 +5,7 @@ takes all three, so that the same Python workers serve tasks with different GPUs
 """
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import gpufacts
 from pyspark import TaskContext
@@ -31,6 +32,8 @@ def task(_row):
         seen = f"{gpu.ordinal} {gpu.architecture} {gpu.capability} {'BF16' in gpu.features}"
         assert seen == EXPECTED[address], seen
         assert gpu.total_memory_bytes == 16 << 30
+        with ThreadPoolExecutor(1) as pool:
+            assert pool.submit(gpufacts.task_gpu).result() == gpu
     with open("/proc/self/maps") as maps:
         assert "libcuda" not in maps.read()
     return f"{os.getpid()} {address}"

@@ -45,17 +45,20 @@ import java.util.Optional;
  *
  * <p>If Spark gives a task a GPU address that matches no visible GPU, every method that asks about
  * the current device throws {@code IllegalStateException}, {@link #findComputeCapability} included.
+ * The four methods that give the compute capability also throw it on a thread that has neither a
+ * task nor a CUDA context, if the executor's GPUs differ in capability. Ask on the task's thread,
+ * and pass the answer to the threads that work for it.
  */
 public final class Cuda {
-  // The next three fields are read without a lock. Each caches an answer that cannot change, so a
-  // thread that misses another's write merely asks again. They are not volatile, so that the JIT
-  // compiler can move the read out of a loop.
+  /** Is kept in place of a capability once the visible GPUs are known to differ. */
+  private static final int MIXED = -1;
 
-  /** Whether the visible GPUs are known to differ in compute capability. */
-  private static boolean mixed;
-
-  private static ComputeCapability sharedValue;
-  private static Optional<ComputeCapability> sharedOptional;
+  /**
+   * The kept capability as an object, so that a repeated call allocates nothing. It cannot change,
+   * so a thread that misses another's write merely makes it again. It is not volatile, so that the
+   * JIT compiler can move the read out of a loop.
+   */
+  private static Optional<ComputeCapability> keptValue;
 
   private Cuda() {}
 
@@ -71,8 +74,7 @@ public final class Cuda {
    * @throws CudaException if there is no usable driver or no visible GPU
    */
   public static int getComputeCapabilityMajor() {
-    int known = sharedCapability();
-    return known != 0 ? known >>> 16 : CudaNatives.getComputeCapabilityMajor();
+    return packedCapability() >>> 16;
   }
 
   /**
@@ -83,8 +85,7 @@ public final class Cuda {
    * @see #getComputeCapabilityMajor
    */
   public static int getComputeCapabilityMinor() {
-    int known = sharedCapability();
-    return known != 0 ? known & 0xffff : CudaNatives.getComputeCapabilityMinor();
+    return packedCapability() & 0xffff;
   }
 
   /**
@@ -95,16 +96,8 @@ public final class Cuda {
    * @see #getComputeCapabilityMajor
    */
   public static ComputeCapability getComputeCapability() {
-    int known = sharedCapability();
-    if (known == 0) {
-      return ComputeCapability.unpack(CudaNatives.getCurrentCapability());
-    }
-    ComputeCapability capability = sharedValue;
-    if (capability == null) {
-      capability = ComputeCapability.unpack(known);
-      sharedValue = capability;
-    }
-    return capability;
+    int kept = CudaNatives.keptCapability();
+    return kept > 0 ? keptValue(kept).get() : ComputeCapability.unpack(packedCapability());
   }
 
   /**
@@ -117,26 +110,22 @@ public final class Cuda {
    *     CudaException}
    */
   public static Optional<ComputeCapability> findComputeCapability() {
-    Optional<ComputeCapability> found = sharedOptional;
-    if (found != null && CudaNatives.keptCapability() != 0) {
-      return found;
+    int kept = CudaNatives.keptCapability();
+    if (kept > 0) {
+      return keptValue(kept);
     }
-    if (!mixed && mustCheckTasks()) {
+    if (mustCheckTasks()) {
       Assignment.checkTask();
     }
     try {
       link();
-      if (!mixed && !hasCapability()) {
+      if (kept != MIXED && !hasCapability()) {
         return Optional.empty();
       }
-      found = Optional.of(getComputeCapability());
+      return Optional.of(getComputeCapability());
     } catch (CudaException e) {
       return Optional.empty();
     }
-    if (CudaNatives.keptCapability() != 0) {
-      sharedOptional = found;
-    }
-    return found;
   }
 
   /**
@@ -257,8 +246,8 @@ public final class Cuda {
       // Only the wait for the driver can be handed off, since the answer depends on the thread.
       getDeviceCount();
     }
-    Assignment.follow();
-    return CudaNatives.getDevice();
+    String executorGpu = System.getProperty(Assignment.EXECUTOR_GPU);
+    return executorGpu == null ? CudaNatives.getDevice() : Assignment.device(executorGpu);
   }
 
   /**
@@ -384,37 +373,48 @@ public final class Cuda {
     return SharedCall.ask(() -> DoctorNatives.report(true), "report", true);
   }
 
-  /**
-   * Returns the packed capability that all the visible GPUs share. If the answer depends on the
-   * current device, it returns 0, after telling the native library which GPUs Spark gave this
-   * thread.
-   */
-  private static int sharedCapability() {
-    int known = CudaNatives.keptCapability();
-    if (known == 0 && !mixed) {
-      known = askSharedCapability();
+  private static Optional<ComputeCapability> keptValue(int kept) {
+    Optional<ComputeCapability> value = keptValue;
+    if (value == null) {
+      value = Optional.of(ComputeCapability.unpack(kept));
+      keptValue = value;
     }
-    if (known == 0) {
-      Assignment.follow();
-    }
-    return known;
+    return value;
   }
 
+  /** Returns the current device's capability, as {@code major << 16 | minor}. */
+  private static int packedCapability() {
+    int shared = CudaNatives.keptCapability();
+    if (shared == 0) {
+      shared = askSharedCapability();
+    }
+    if (shared != MIXED) {
+      return shared;
+    }
+    String executorGpu = System.getProperty(Assignment.EXECUTOR_GPU);
+    return executorGpu == null
+        ? CudaNatives.getCurrentCapability()
+        : Assignment.capability(executorGpu);
+  }
+
+  /** Returns the packed capability that all the visible GPUs share, or {@link #MIXED}. */
   private static int askSharedCapability() {
     boolean checksTasks = mustCheckTasks();
     if (checksTasks) {
       Assignment.checkTask();
     }
     link();
-    int known =
+    int shared =
         CudaNatives.mustHandOff()
             ? SharedCall.ask(CudaNatives::getSharedCapability, "getSharedCapability")
             : CudaNatives.getSharedCapability();
-    // While a Spark task may have a bad GPU address, the answer is not cached, because the next
-    // task would then get it without having its own address checked.
-    CudaNatives.keepCapability(checksTasks ? 0 : known);
-    mixed = known == 0;
-    return known;
+    if (shared == 0) {
+      shared = MIXED;
+    }
+    // While a Spark task may have a bad GPU address, the answer is not kept, because the next task
+    // would then get it without having its own address checked.
+    CudaNatives.keepCapability(checksTasks ? 0 : shared);
+    return shared;
   }
 
   /**

@@ -1,9 +1,9 @@
 package ai.gpufacts.internal;
 
 /**
- * Tells the native library which GPUs Spark has given to the executor and to the calling thread's
- * task, as announced by {@link GpuAssigner#assign}. A JVM can hold several copies of gpufacts,
- * shaded or in different class loaders, and each copy does this for its own native library.
+ * Finds the current device in a JVM to which Spark has given GPUs. A JVM can hold several copies of
+ * gpufacts, shaded or in different class loaders, and each reads what {@link GpuAssigner} of any
+ * one of them has announced.
  *
  * <p>Methods that need the driver throw {@code CudaException} if the driver does not start.
  */
@@ -11,12 +11,15 @@ public final class Assignment {
   // System properties reach every copy of this class, however it was shaded or loaded and whatever
   // its release. So their names and forms must not change.
 
-  /** Holds the address of the executor's GPU. */
+  /** Holds the address of the executor's GPU, which answers where a thread has none of its own. */
   public static final String EXECUTOR_GPU = "gpufacts.executor.gpu";
+
+  /** Holds all of the executor's addresses, one to a line. Version 0.1.0 does not set it. */
+  public static final String EXECUTOR_GPUS = "gpufacts.executor.gpus";
 
   /**
    * Names a {@code Supplier<int[]>} class that gives the CUDA ordinals of the task on the calling
-   * thread.
+   * thread. Since version 0.2.0 it is also a {@code BooleanSupplier} of whether there is a task.
    */
   public static final String TASK_GPUS = "gpufacts.task.gpus";
 
@@ -26,42 +29,45 @@ public final class Assignment {
    */
   public static final String CHECK_TASKS = "gpufacts.task.check";
 
-  /** The executor's address that the native library was last told of. */
-  private static volatile String followed;
+  private static final int NO_GPU = -1;
 
   private Assignment() {}
 
+  /** Returns the current device's ordinal, given the value of {@link #EXECUTOR_GPU}. */
+  public static int device(String executorGpu) {
+    int own = threadsOwnGpu();
+    return own != NO_GPU ? own : resolve(executorGpu);
+  }
+
   /**
-   * Passes any change in the executor's or this thread's GPUs on to the native library. It throws
-   * for as long as the executor's address matches no GPU.
+   * Returns the packed capability of {@link #device}, and throws {@code IllegalStateException}
+   * where that could be another card's than the one that the thread works for.
    */
-  public static void follow() {
-    String address = System.getProperty(EXECUTOR_GPU);
-    // The strings are compared by identity for speed: on a machine with mixed GPUs, this method
-    // runs at every question.
-    if (address != followed) {
-      // The task is checked before the executor, because the task's exception is the more useful
-      // one: it names the address that the task was given.
-      if (address != null) {
-        checkTask();
-      }
-      followExecutor();
+  public static int capability(String executorGpu) {
+    int own = threadsOwnGpu();
+    if (own != NO_GPU) {
+      return capabilityOf(own);
     }
-    if (address != null) {
-      TaskFollower.follow();
+    String addresses = System.getProperty(EXECUTOR_GPUS);
+    if (addresses != null && !Tasks.isRunning() && !areAlike(addresses.split("\n"))) {
+      throw new IllegalStateException(
+          "This executor's GPUs differ in compute capability, and the thread \""
+              + Thread.currentThread().getName()
+              + "\" has neither a Spark task nor a CUDA context to tell which one is meant. Ask on"
+              + " the task's own thread and pass the answer to this one, or name the GPU with"
+              + " CudaDevice.of(ordinal).computeCapability().");
     }
+    return capabilityOf(resolve(executorGpu));
   }
 
   /** Throws {@code IllegalStateException} if this thread's task has an address that fits no GPU. */
   public static void checkTask() {
-    TaskFollower.check();
+    Tasks.gpus();
   }
 
-  private static synchronized void followExecutor() {
-    String address = System.getProperty(EXECUTOR_GPU);
+  private static int threadsOwnGpu() {
     link();
-    giveProcess(address == null ? -1 : resolve(address));
-    followed = address;
+    return ofThread(Tasks.gpus());
   }
 
   /**
@@ -78,8 +84,11 @@ public final class Assignment {
   /** Returns the ordinal of the visible GPU that an ordinal, a UUID or a MIG id names. */
   static native int resolve(String address);
 
-  /** Records these GPUs as the calling thread's, in place of any earlier ones. */
-  static native void giveThread(int[] ordinals);
+  /** Returns the GPU of this thread's task or CUDA context, or {@link #NO_GPU}. */
+  private static native int ofThread(int[] ordinalsOfTask);
 
-  private static native void giveProcess(int ordinal);
+  private static native int capabilityOf(int ordinal);
+
+  /** Whether the visible GPUs that these addresses name all have one capability. */
+  private static native boolean areAlike(String[] addresses);
 }

@@ -8,9 +8,9 @@ package ai.gpufacts.internal;
  */
 public final class CudaNatives {
   /**
-   * The cached capability that all the visible GPUs share, or 0 if it is not known yet or the GPUs
-   * differ. The field is in this package so that {@link GpuAssigner} can reset it. It is not
-   * volatile, so that the JIT compiler can move the read out of a loop.
+   * The cached capability that all the visible GPUs share, 0 if it is not known yet, or negative if
+   * the GPUs differ. The field is in this package so that {@link GpuAssigner} can reset it. It is
+   * not volatile, so that the JIT compiler can move the read out of a loop.
    */
   private static int kept;
 
@@ -32,6 +32,8 @@ public final class CudaNatives {
   public static boolean mustHandOff() {
     return NativeLibrary.isOnVirtualThread() && !hasStarted();
   }
+
+  // The library exports these two for programs that bind them, and Cuda gets both numbers at once.
 
   public static native int getComputeCapabilityMajor();
 

@@ -96,15 +96,7 @@ final class ExecutorGpus {
       return false;
     }
     HungDriver.noteSurvey(found.diagnosis);
-    String forOtherThreads = null;
-    if (addresses.length > 0) {
-      // A thread that runs no task gets the executor's first usable GPU. If there is none, it gets
-      // the first address, so that its questions fail instead of answering for GPU 0.
-      forOtherThreads = found.ordinals.isEmpty() ? addresses[0] : found.ordinals.get(0).toString();
-    }
-    // A task's addresses are among its executor's, so no task needs a check if all of these fit.
-    boolean allFit = found.ordinals.size() >= addresses.length;
-    GpuAssigner.assign(Addresses.class, forOtherThreads, allFit);
+    GpuAssigner.assign(Addresses.class, addresses, found.ordinals);
     survey = found;
     gpus = found.ordinals.stream().map(CudaDevice::of).collect(Collectors.toList());
     warnings = new ArrayList<>();

@@ -111,6 +111,8 @@ public final class Workaround implements Serializable {
    *
    * @return true if this thread needs the workaround
    * @throws ai.gpufacts.CudaException if there is no override and no usable GPU
+   * @throws IllegalStateException if there is no override, and {@link Cuda#getComputeCapability}
+   *     throws it because it cannot tell which GPU is meant
    * @throws IllegalArgumentException if the override is not {@code auto}, {@code on} or {@code off}
    */
   public boolean applies() {
@@ -130,10 +132,20 @@ public final class Workaround implements Serializable {
   }
 
   private boolean isNeeded(boolean hasPlugin) {
-    int[] ofTask = hasPlugin ? new int[0] : Addresses.ordinalsOfTask();
     return byOrdinal.computeIfAbsent(
-        ofTask.length > 0 ? ofTask[0] : Cuda.getDevice(),
+        gpuToJudge(hasPlugin),
         ordinal -> condition.test(CudaDevice.of(ordinal), Cuda.getDriverRelease()));
+  }
+
+  private static int gpuToJudge(boolean hasPlugin) {
+    if (!hasPlugin) {
+      int[] ofTask = Addresses.ordinalsOfTask();
+      return ofTask.length > 0 ? ofTask[0] : Cuda.getDevice();
+    }
+    int ordinal = Cuda.getDevice();
+    // A condition is mostly about the capability, so it must fail wherever that question does.
+    Cuda.getComputeCapability();
+    return ordinal;
   }
 
   private void warnOnDriver(SparkEnv spark) {

@@ -1,20 +1,34 @@
 package ai.gpufacts.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.gpufacts.Cuda;
 import ai.gpufacts.CudaDevice;
 import ai.gpufacts.demo.LocalCluster;
+import ai.gpufacts.demo.PascalJob;
+import ai.gpufacts.support.FirstRelease;
+import ai.gpufacts.support.Places;
 import ai.gpufacts.support.ReleaseCheck;
+import ai.gpufacts.support.ShadedCopy;
+import ai.gpufacts.support.Shading;
+import ai.gpufacts.support.StandIn;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.apache.spark.SparkConf;
 import org.apache.spark.TaskContext;
 import org.apache.spark.TaskFailedReason;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.api.plugin.DriverPlugin;
 import org.apache.spark.api.plugin.ExecutorPlugin;
@@ -24,6 +38,9 @@ import org.junit.jupiter.api.Test;
 /** One executor with several GPUs, whose pooled threads run tasks on each in turn. */
 @ReleaseCheck
 class SharedExecutorTest {
+  /** In the executor, the first task to use this pool starts its thread. */
+  private static final ExecutorService POOL = Executors.newSingleThreadExecutor();
+
   /** Listed after gpufacts, it sees a thread as a task leaves it. */
   public static final class Witness implements SparkPlugin, ExecutorPlugin {
     static final Set<Integer> DEVICES = ConcurrentHashMap.newKeySet();
@@ -51,10 +68,42 @@ class SharedExecutorTest {
 
   @Test
   void eachTaskHasItsOwnGpusAndLeavesNoneBehind() throws Exception {
-    LocalCluster.machine("sm_60,sm_70,sm_80,sm_90").run(SharedExecutorTest::runPairs);
+    String shaded = Shading.relocate(Places.jar()).toString();
+    // Without the history, AssignmentTest skips and says so, and this test does the rest.
+    Optional<Path> first = FirstRelease.jar();
+    String old = first.isPresent() ? Shading.relocate(first.get()).toString() : shaded;
+    LocalCluster.machine("")
+        .searchFirst(new StandIn("gpu 6.0", "gpu 7.0", "gpu 8.0", "gpu 9.0").folder)
+        .withoutKernelFiles()
+        .run(() -> runPairs(shaded, old));
   }
 
-  private static void runPairs() throws Exception {
+  /** Runs in a task, and returns its card's major number. */
+  private static int askInEveryWay(String shaded, String old) throws Exception {
+    int major = 9 - Integer.parseInt(Workers.address().split(",")[0]);
+    ShadedCopy copy = ShadedCopy.of(shaded);
+    List<Callable<Object>> questions =
+        Arrays.asList(Cuda::getComputeCapabilityMajor, () -> copy.ask("getComputeCapabilityMajor"));
+    for (Callable<Object> question : questions) {
+      assertThat(copy.asContext(question)).isEqualTo(major);
+      assertThat(question.call()).isEqualTo(major);
+      assertIsRefusedInThePool(question);
+    }
+    assertIsRefusedInThePool(PascalJob.ROW_BY_ROW::applies);
+    assertThat(POOL.submit(Cuda::getDevice).get())
+        .isEqualTo(POOL.submit(() -> copy.ask("getDevice")).get());
+    assertThat(ShadedCopy.of(old).ask("getComputeCapabilityMajor")).isEqualTo(major);
+    return major;
+  }
+
+  private static void assertIsRefusedInThePool(Callable<?> question) {
+    assertThatThrownBy(POOL.submit(question)::get)
+        .cause()
+        .isInstanceOf(IllegalStateException.class)
+        .hasMessageContaining("Ask on the task's own thread");
+  }
+
+  private static void runPairs(String shaded, String old) throws Exception {
     SparkConf conf =
         LocalCluster.conf(4)
             .set("spark.plugins", GpuFactsPlugin.class.getName() + "," + Witness.class.getName())
@@ -65,6 +114,11 @@ class SharedExecutorTest {
     try (JavaSparkContext spark = new JavaSparkContext(conf)) {
       int executorsGpu =
           Fleet.await(1, Duration.ofMinutes(3)).executors().get(0).gpus().get(0).ordinal();
+      // These are the executor's first questions, so no earlier one has found the task for them.
+      JavaRDD<Integer> rows = spark.parallelize(Collections.nCopies(8, 0), 8);
+      assertThat(new HashSet<>(rows.map(row -> askInEveryWay(shaded, old)).collect()))
+          .hasSizeGreaterThan(1);
+
       List<Integer> majors =
           spark
               .parallelize(Collections.nCopies(40, 0), 40)
@@ -90,9 +144,7 @@ class SharedExecutorTest {
 
       // Spark runs what feeds a pipe on a thread of its own.
       List<String> piped =
-          spark
-              .parallelize(Collections.nCopies(8, 0), 8)
-              .map(
+          rows.map(
                   row ->
                       Workers.address().charAt(0)
                           + ""

@@ -5,12 +5,13 @@ import ai.gpufacts.CudaException;
 import ai.gpufacts.internal.GpuAssigner;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.spark.TaskContext;
 import org.apache.spark.resource.ResourceInformation;
 
 /** Turns the addresses that Spark hands out into CUDA ordinals. */
-public final class Addresses implements Supplier<int[]> {
+public final class Addresses implements Supplier<int[]>, BooleanSupplier {
   /** The name that YARN and Kubernetes require of the resource. */
   public static final String RESOURCE = "gpu";
 
@@ -25,6 +26,12 @@ public final class Addresses implements Supplier<int[]> {
   @Override
   public int[] get() {
     return ordinalsOfTask();
+  }
+
+  /** Whether the calling thread runs a task. */
+  @Override
+  public boolean getAsBoolean() {
+    return TaskContext.get() != null;
   }
 
   public static String[] in(Map<String, ResourceInformation> resources) {
