@@ -6,7 +6,7 @@
   <module name="FileLength"><property name="max" value="450"/></module>
   <module name="RegexpSingleline">
     <property name="id" value="companion"/>
-    <property name="format" value="ai\.gpufacts\.internal\.(?!(Discovery|GpuAssigner|GpuFault|SimulationFiles|Survey)\b)"/>
+    <property name="format" value="ai\.gpufacts\.internal\.(?!(Discovery|GpuAssigner|GpuFault|SimulationFiles|Survey|SurveyReport)\b)"/>
     <property name="message" value="The Spark and testkit jars may use only the classes of ai.gpufacts.internal that this rule lists."/>
   </module>
   <!-- The rule above applies only to the main sources of those two jars. -->

@@ -1,5 +1,7 @@
 //! What a Spark executor asks about its machine.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
 use gpufacts_host::{Deadline, Limits, Wanted};
 use gpufacts_model::{Diagnosis, GpuFault, Survey, known_faults, report};
 
@@ -13,6 +15,10 @@ pub struct ExecutorView {
     pub diagnosis: Diagnosis,
     /// The machine as `gpufacts report` saves one.
     pub report: String,
+    /// The report's environment variables, which Spark's redaction judges by their names too.
+    pub variables: BTreeMap<String, String>,
+    /// Each different text in the report.
+    pub texts: BTreeSet<String>,
 }
 
 /// Surveys the executor that has these addresses. Its start waits only briefly for what is optional.
@@ -22,7 +28,18 @@ pub fn survey_executor(addresses: &[String]) -> serde_json::Result<ExecutorView>
         survey: Survey::of(&machine, addresses),
         diagnosis: Diagnosis::of(&machine),
         report: report::text(&machine)?,
+        texts: report::texts_of(&machine)?,
+        variables: machine.variables,
     })
+}
+
+/// The report of an [`ExecutorView`], with the texts replaced that Spark's settings hide.
+pub fn executor_report_with(
+    report: &str,
+    replacements: &HashMap<String, String>,
+) -> serde_json::Result<String> {
+    let machine = serde_json::from_str(report)?;
+    report::text(&report::with_texts_replaced(&machine, replacements)?)
 }
 
 /// The faults of an executor's GPUs, or `None` if NVML did not give their health. Unlike a survey,

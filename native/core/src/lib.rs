@@ -25,7 +25,7 @@ pub use check::{Check, CheckError, CheckRequest, Column, FleetChoice, Row, check
 pub use devices::{Entry, Inventory, inventory, list_devices};
 pub use discover::{Discovery, discover};
 pub use doctor::{diagnose, ensure_available, explain};
-pub use executor::{ExecutorView, executor_faults, survey_executor};
+pub use executor::{ExecutorView, executor_faults, executor_report_with, survey_executor};
 // The questions that one crate below answers alone, and the types that the answers are made of.
 pub use gpufacts_host::{
     Deadline, cuda, parse_seconds, read_status, scratch, set_timeout, write_user_file,

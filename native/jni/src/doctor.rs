@@ -1,6 +1,8 @@
 //! The native methods of Java's `internal.DoctorNatives`, which diagnose, report on and survey the
 //! machine.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use gpufacts::{
     ComputeCapability, Conditions, Deadline, Diagnosis, ExecutorView, GpuFault, Subject, Survey,
 };
@@ -20,6 +22,7 @@ pub(crate) const METHODS: &[NativeMethod] = &[
     native! { static fn discover(major: jint, minor: jint, healthy: jboolean, needed: jlong) -> JObject },
     native! { static fn survey(addresses: JString[]) -> JObject },
     native! { static fn faults(addresses: JString[]) -> JObject },
+    native! { static fn replace_texts(report: JString, texts: JString[], replacements: JString[]) -> JString },
 ];
 
 /// A diagnosis in each of the forms that Java's `Diagnosis` offers.
@@ -90,6 +93,8 @@ struct Surveyed {
     diagnosis: Described,
     /// The same picture of the machine, as `gpufacts report` saves one.
     report: String,
+    variables: BTreeMap<String, String>,
+    texts: BTreeSet<String>,
 }
 
 fn survey<'local>(
@@ -97,9 +102,25 @@ fn survey<'local>(
     _: JClass,
     addresses: JObjectArray<JString>,
 ) -> Result<JObject<'local>, Failure> {
-    let ExecutorView { survey, diagnosis, report } =
+    let ExecutorView { survey, diagnosis, report, variables, texts } =
         gpufacts::survey_executor(&convert::strings(env, &addresses)?)?;
-    to_java(env, &Surveyed { survey, diagnosis: Described::new(diagnosis)?, report })
+    to_java(
+        env,
+        &Surveyed { survey, diagnosis: Described::new(diagnosis)?, report, variables, texts },
+    )
+}
+
+fn replace_texts<'local>(
+    env: &mut Env<'local>,
+    _: JClass,
+    report: JString,
+    texts: JObjectArray<JString>,
+    replacements: JObjectArray<JString>,
+) -> Result<JString<'local>, Failure> {
+    let report = report.try_to_string(env)?;
+    let pairs =
+        convert::strings(env, &texts)?.into_iter().zip(convert::strings(env, &replacements)?);
+    Ok(env.new_string(gpufacts::executor_report_with(&report, &pairs.collect())?)?)
 }
 
 #[derive(Serialize)]

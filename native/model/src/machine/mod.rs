@@ -44,6 +44,9 @@ pub use vendor_version::VendorVersion;
 
 use crate::{CudaVersion, DriverRelease, OperatingSystem};
 
+/// What a report from Spark holds in place of a redacted text. No rule may judge a variable by it.
+pub(crate) const HIDDEN: &str = "*********(redacted)";
+
 /// All that is known of a machine. Each part has an outcome of its own.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -93,7 +96,7 @@ impl Machine {
     }
 
     pub(crate) fn variable(&self, name: &str) -> Option<&str> {
-        self.variables.get(name).map(String::as_str)
+        self.variables.get(name).map(String::as_str).filter(|value| !value.contains(HIDDEN))
     }
 
     /// The running driver's release, and where it was read. It comes from the kernel's files, or

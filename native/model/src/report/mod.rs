@@ -1,12 +1,14 @@
 //! The saved form of a [`Machine`]. It is a stored format, which docs/reports.md describes.
 
 mod redact;
+mod replace;
 #[cfg(test)]
 mod tests;
 
 use std::io;
 
 pub use redact::redact;
+pub use replace::{texts_of, with_texts_replaced};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::error::Category;

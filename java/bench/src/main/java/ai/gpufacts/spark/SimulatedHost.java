@@ -25,7 +25,7 @@ final class SimulatedHost implements Serializable {
     Survey survey = Survey.of(new String[0]);
     survey.ordinals.forEach(ordinal -> gpus.add(CudaDevice.of(ordinal)));
     diagnosis = survey.diagnosis;
-    report = survey.report;
+    report = survey.report.json;
   }
 
   /** Returns the first message of an executor that has one GPU of a host like this one. */
@@ -47,7 +47,8 @@ final class SimulatedHost implements Serializable {
             copy.diagnosis,
             true);
     String named = copy.report.replaceFirst("\"hostName\": .*,", "\"hostName\": \"" + host + "\",");
-    return new Message.Arrived(facts, Collections.emptyList(), named);
+    return new Message.Arrived(
+        facts, Collections.emptyList(), new RedactedReport(named, Collections.emptyList()));
   }
 
   static String hostOf(int executor) {

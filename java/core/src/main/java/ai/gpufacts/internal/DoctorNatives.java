@@ -19,4 +19,6 @@ public final class DoctorNatives {
   static native Object survey(String[] addresses);
 
   static native Object faults(String[] addresses);
+
+  static native String replaceTexts(String report, String[] texts, String[] replacements);
 }

@@ -20,7 +20,7 @@ public final class Survey {
   public final List<GpuFault> faults;
 
   /** The machine as a saved report, or null if the native library did not load. */
-  public final String report;
+  public final SurveyReport report;
 
   /** What the executor's operator should know, such as each address that fits no GPU. */
   public final List<String> warnings;
@@ -36,7 +36,7 @@ public final class Survey {
     addresses = Fields.listOf(fields.nullable("addresses"), Meaning::read);
     faults = Fields.listOf(fields.nullable("faults"), GpuFault::new);
     cudaShowsGpus = fields.flag("cudaShowsGpus");
-    report = fields.text("report");
+    report = new SurveyReport(fields);
     overdue = Fields.listOf(fields.nullable("overdue"), String.class::cast);
     diagnosis = DiagnosisReader.read(fields.nullable("diagnosis"));
   }

@@ -23,6 +23,9 @@ import org.slf4j.LoggerFactory;
 final class DriverSide implements DriverPlugin {
   private static final Logger LOG = LoggerFactory.getLogger(GpuFactsPlugin.class);
 
+  /** The key by which executors learn whether there is a tab or an event log for their reports. */
+  static final String WANTS_REPORTS = "wantsReports";
+
   /** Executors arrive together, and one line should cover them. */
   private static final long SETTLING_SECONDS = 5;
 
@@ -50,7 +53,8 @@ final class DriverSide implements DriverPlugin {
   @Override
   public Map<String, String> init(SparkContext spark, PluginContext context) {
     Settings.check(context.conf()).forEach(key -> LOG.warn("{} is no setting of gpufacts", key));
-    record = new FleetRecord(context.conf(), JournalWiring.open(spark));
+    FleetObserver observer = JournalWiring.open(spark);
+    record = new FleetRecord(context.conf(), observer);
     overridden = Settings.overridden(context.conf());
     if (spark.isLocal() && context.conf().contains("spark.task.resource.gpu.amount")) {
       LOG.warn(
@@ -75,7 +79,7 @@ final class DriverSide implements DriverPlugin {
           }
         });
     running = record;
-    return Collections.emptyMap();
+    return Collections.singletonMap(WANTS_REPORTS, Boolean.toString(observer.wantsReports()));
   }
 
   @Override

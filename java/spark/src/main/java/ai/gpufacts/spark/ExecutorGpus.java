@@ -35,6 +35,7 @@ final class ExecutorGpus {
 
   private final PluginContext context;
   private final Consumer<Message> driver;
+  private final boolean sendsReports;
   private final String[] addresses;
   private final String host;
   private final Thread watcher = new Thread(this::watch, "gpufacts-watch");
@@ -51,9 +52,10 @@ final class ExecutorGpus {
   private volatile TaskProperty taskProperty;
   private boolean isStopped;
 
-  ExecutorGpus(PluginContext context, Consumer<Message> driver) {
+  ExecutorGpus(PluginContext context, Consumer<Message> driver, boolean sendsReports) {
     this.context = context;
     this.driver = driver;
+    this.sendsReports = sendsReports;
     addresses = Addresses.in(context.resources());
     // context.hostname() fails in an executor that has its own process, since that listens on no
     // RPC address, so the block manager supplies the host. In local mode the block manager has no
@@ -69,7 +71,7 @@ final class ExecutorGpus {
       warn(Fitness.require(context.conf(), gpus, survey.diagnosis));
     } catch (Unfit unfit) {
       // Spark's own account of the loss is often just an exit status.
-      driver.accept(new Message.Refused(facts(survey), unfit, survey.report));
+      driver.accept(new Message.Refused(facts(survey), unfit, report(survey)));
       throw unfit;
     }
     GpuMetrics.registerCount(context.metricRegistry(), () -> gpus.size());
@@ -109,6 +111,13 @@ final class ExecutorGpus {
     texts.forEach(text -> warnings.add(new Warning(text)));
   }
 
+  private RedactedReport report(Survey latest) {
+    if (!sendsReports || latest.report == null) {
+      return null;
+    }
+    return RedactedReport.of(latest.report, Redaction.of(context.conf()));
+  }
+
   private ExecutorFacts facts(Survey latest) {
     return new ExecutorFacts(
         context.executorID(),
@@ -132,7 +141,7 @@ final class ExecutorGpus {
     warnings.stream().skip(logged).forEach(it -> LOG.warn("{}", Summary.oneLine(it.text)));
     ExecutorFacts facts = facts(latest);
     LOG.info("{}", facts);
-    driver.accept(new Message.Arrived(facts, warnings, latest.report));
+    driver.accept(new Message.Arrived(facts, warnings, report(latest)));
   }
 
   /**

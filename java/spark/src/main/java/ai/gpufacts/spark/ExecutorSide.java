@@ -34,7 +34,8 @@ final class ExecutorSide implements ExecutorPlugin {
     this.context = context;
     boolean wasGivenGpus = Addresses.in(context.resources()).length > 0;
     if (!Roles.isForCpuWork(context.executorID(), wasGivenGpus, this::asksForGpus)) {
-      gpus = new ExecutorGpus(context, this::tellDriver);
+      boolean sendsReports = Boolean.parseBoolean(fromDriver.get(DriverSide.WANTS_REPORTS));
+      gpus = new ExecutorGpus(context, this::tellDriver, sendsReports);
       gpus.start();
     }
     running = this;

@@ -9,15 +9,20 @@ import java.util.List;
  * <p>There is no method for an executor that leaves. Spark announces that to its own listeners, so
  * an observer that needs to know listens to Spark, as {@link JournalWiring} arranges.
  *
- * <p>A {@code report} is the executor's machine in the format of {@code gpufacts report}, but with
- * only the parts that a diagnosis reads. It is null where the native library did not load.
+ * <p>A {@code report} is null unless the observer wants reports, and where the executor's native
+ * library did not load.
  */
 interface FleetObserver {
+  /** Whether the executors should send their saved reports. */
+  default boolean wantsReports() {
+    return false;
+  }
+
   /** An executor has started, or has news that replaces what it said before. */
-  default void arrived(ExecutorFacts executor, List<Warning> warnings, String report) {}
+  default void arrived(ExecutorFacts executor, List<Warning> warnings, RedactedReport report) {}
 
   /** An executor failed a check at its start, and is about to stop. */
-  default void refused(ExecutorFacts executor, String reason, String report) {}
+  default void refused(ExecutorFacts executor, String reason, RedactedReport report) {}
 
   /**
    * An executor that has arrived turns out to be meant for CPU work, and is no part of the fleet.

@@ -68,7 +68,7 @@ final class FleetRecord {
     return Roles.isForCpuWork(executor.id(), executor.wasGivenGpus(), this::asksForGpus);
   }
 
-  synchronized void add(ExecutorFacts executor, List<Warning> warnings, String report) {
+  synchronized void add(ExecutorFacts executor, List<Warning> warnings, RedactedReport report) {
     if (isForCpuWork(executor)) {
       return;
     }
@@ -114,7 +114,7 @@ final class FleetRecord {
     }
   }
 
-  synchronized void refuse(ExecutorFacts executor, Unfit unfit, String report) {
+  synchronized void refuse(ExecutorFacts executor, Unfit unfit, RedactedReport report) {
     remove(executor.id(), unfit.getMessage());
     refusals.log(executor, unfit);
     observer.refused(executor, unfit.getMessage(), report);

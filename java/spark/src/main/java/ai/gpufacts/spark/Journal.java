@@ -1,5 +1,7 @@
 package ai.gpufacts.spark;
 
+import static java.util.stream.Collectors.joining;
+
 import ai.gpufacts.CudaDevice;
 import ai.gpufacts.Finding;
 import ai.gpufacts.spark.internal.record.EventWriter;
@@ -19,10 +21,12 @@ import java.util.function.LongSupplier;
 
 /**
  * Turns what the driver learns into the events behind the GPUs tab and the event log. Their keys
- * are a stored format, which docs/spark-tab.md describes and {@code RecordedFleet} reads.
+ * are a stored format, which docs/spark-tab.md describes and {@code RecordedFleet} reads. Every
+ * free text in them is redacted.
  */
 final class Journal implements FleetObserver {
   private final EventWriter writer;
+  private final Redaction redaction;
 
   /** The live executors to which Spark has given GPUs, each of which owes a report. */
   private final Set<String> givenGpus = new HashSet<>();
@@ -32,26 +36,35 @@ final class Journal implements FleetObserver {
    *
    * @param droppedEvents counts the events, of any kind, that did not reach the log
    */
-  Journal(Consumer<FleetEvent> destination, LongSupplier droppedEvents) {
+  Journal(Consumer<FleetEvent> destination, LongSupplier droppedEvents, Redaction redaction) {
+    this.redaction = redaction;
     writer = new EventWriter(destination, droppedEvents);
     writer.started();
   }
 
   @Override
-  public synchronized void arrived(ExecutorFacts executor, List<Warning> warnings, String report) {
-    EventWriter.Draft event = describe("arrived", executor, warnings, report);
+  public boolean wantsReports() {
+    return true;
+  }
+
+  @Override
+  public synchronized void arrived(
+      ExecutorFacts executor, List<Warning> warnings, RedactedReport report) {
+    Redaction own = redactionWith(report);
+    EventWriter.Draft event = describe("arrived", executor, warnings, report, own);
     ArrayNode numbers = event.body.putArray("warnings");
     // A card's fault is also a warning, for the driver's log. The tab should show it only once.
     warnings.stream()
         .filter(warning -> executor.findings().stream().noneMatch(warning::repeats))
-        .forEach(warning -> numbers.add(event.share(warning.text)));
+        .forEach(warning -> numbers.add(event.share(own.apply(warning.text))));
     event.post();
   }
 
   @Override
-  public synchronized void refused(ExecutorFacts executor, String reason, String report) {
-    EventWriter.Draft event = describe("refused", executor, Collections.emptyList(), report);
-    event.body.put("reason", event.share(reason));
+  public synchronized void refused(ExecutorFacts executor, String reason, RedactedReport report) {
+    Redaction own = redactionWith(report);
+    EventWriter.Draft event = describe("refused", executor, Collections.emptyList(), report, own);
+    event.body.put("reason", event.share(own.apply(reason)));
     event.post();
   }
 
@@ -63,14 +76,14 @@ final class Journal implements FleetObserver {
   @Override
   public synchronized void warned(String executor, String warning) {
     EventWriter.Draft event = writer.about(executor, "warned");
-    event.body.put("warning", event.share(warning));
+    event.body.put("warning", event.share(redaction.apply(warning)));
     event.post();
   }
 
   @Override
   public synchronized void decided(String workaround, String executor, boolean applies) {
     EventWriter.Draft event = writer.about(executor, "decided");
-    event.body.put("workaround", workaround).put("applies", applies);
+    event.body.put("workaround", redaction.apply(workaround)).put("applies", applies);
     event.post();
   }
 
@@ -86,15 +99,23 @@ final class Journal implements FleetObserver {
     if (givenGpus.remove(executor) && !writer.knows(executor)) {
       warned(executor, "An executor left before it had reported its GPUs: " + reason);
     }
-    writer.left(executor, String.valueOf(reason));
+    writer.left(executor, redaction.apply(String.valueOf(reason)));
+  }
+
+  private Redaction redactionWith(RedactedReport report) {
+    return report == null ? redaction : redaction.hiding(report.hiddenValues());
   }
 
   private EventWriter.Draft describe(
-      String kind, ExecutorFacts executor, List<Warning> warnings, String report) {
+      String kind,
+      ExecutorFacts executor,
+      List<Warning> warnings,
+      RedactedReport report,
+      Redaction own) {
     EventWriter.Draft event = writer.about(executor.id(), kind);
-    ObjectNode body = event.body.put("host", executor.host());
+    ObjectNode body = event.body.put("host", own.apply(executor.host()));
     body.put("givenGpus", executor.wasGivenGpus());
-    addCards(body.putArray("cards"), executor.gpus());
+    addCards(body.putArray("cards"), executor.gpus(), own);
     executor.driverRelease().ifPresent(release -> body.put("driver", release.toString()));
     executor.driverLevel().ifPresent(version -> body.put("driverCuda", version.toString()));
     executor.runtime().ifPresent(version -> body.put("runtime", version.toString()));
@@ -103,22 +124,23 @@ final class Journal implements FleetObserver {
       // A fault of the executor's own card is an error for it, though its machine has good ones.
       boolean isOwnFault = warnings.stream().anyMatch(warning -> warning.repeats(finding));
       Finding.Severity severity = isOwnFault ? Finding.Severity.ERROR : finding.severity();
+      String evidence = finding.evidence().stream().map(own::apply).collect(joining("\n"));
       findings
           .addObject()
           .put("code", finding.code())
           .put("severity", severity.name().toLowerCase(Locale.ROOT))
-          .put("summary", event.share(finding.summary()))
-          .put("evidence", event.share(String.join("\n", finding.evidence())))
-          .put("remedy", event.share(finding.remedy()));
+          .put("summary", event.share(own.apply(finding.summary())))
+          .put("evidence", event.share(evidence))
+          .put("remedy", event.share(own.apply(finding.remedy())));
     }
     if (report != null) {
-      event.addReport(report);
+      event.addReport(report.json);
     }
     return event;
   }
 
   /** Names each kind of card once, with the UUIDs of the executor's GPUs of that kind. */
-  private static void addCards(ArrayNode cards, List<CudaDevice> gpus) {
+  private static void addCards(ArrayNode cards, List<CudaDevice> gpus, Redaction own) {
     Map<List<Object>, ArrayNode> uuidsByKind = new HashMap<>();
     for (CudaDevice gpu : gpus) {
       uuidsByKind
@@ -127,11 +149,11 @@ final class Journal implements FleetObserver {
               kind ->
                   cards
                       .addObject()
-                      .put("name", gpu.name())
+                      .put("name", own.apply(gpu.name()))
                       .put("capability", gpu.computeCapability().toString())
                       .put("memoryBytes", gpu.totalMemoryBytes())
                       .putArray("uuids"))
-          .add(gpu.uuid());
+          .add(own.apply(gpu.uuid()));
     }
   }
 }

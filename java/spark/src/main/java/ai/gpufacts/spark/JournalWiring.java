@@ -40,7 +40,7 @@ final class JournalWiring {
     if (wiring.readers.isEmpty()) {
       return new FleetObserver() {};
     }
-    Journal journal = new Journal(wiring::send, wiring::droppedEvents);
+    Journal journal = new Journal(wiring::send, wiring::droppedEvents, Redaction.of(spark.conf()));
     spark.addSparkListener(listenerFor(journal));
     return journal;
   }

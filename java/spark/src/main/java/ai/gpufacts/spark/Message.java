@@ -47,9 +47,9 @@ abstract class Message implements Serializable {
 
     private final ExecutorFacts facts;
     private final Warning[] warnings;
-    private final String report;
+    private final RedactedReport report;
 
-    Arrived(ExecutorFacts facts, List<Warning> warnings, String report) {
+    Arrived(ExecutorFacts facts, List<Warning> warnings, RedactedReport report) {
       this.facts = facts;
       this.warnings = warnings.toArray(new Warning[0]);
       this.report = report;
@@ -68,9 +68,9 @@ abstract class Message implements Serializable {
 
     private final ExecutorFacts facts;
     private final Unfit unfit;
-    private final String report;
+    private final RedactedReport report;
 
-    Refused(ExecutorFacts facts, Unfit unfit, String report) {
+    Refused(ExecutorFacts facts, Unfit unfit, RedactedReport report) {
       this.facts = facts;
       this.unfit = unfit;
       this.report = report;

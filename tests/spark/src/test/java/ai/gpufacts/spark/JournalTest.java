@@ -10,13 +10,19 @@ import ai.gpufacts.spark.internal.record.RecordedExecutor;
 import ai.gpufacts.spark.internal.record.RecordedFleet;
 import ai.gpufacts.support.Machine;
 import java.util.Arrays;
+import org.apache.spark.SparkConf;
 import org.junit.jupiter.api.Test;
 
 class JournalTest {
+  private static Journal journalOf(RecordedFleet fleet) {
+    return new Journal(
+        event -> fleet.read(event.body()), () -> 0, Redaction.of(new SparkConf(false)));
+  }
+
   @Test
   void aGpuExecutorThatLeavesWithoutAReportIsAWarningAndACpuOneIsNot() {
     RecordedFleet fleet = new RecordedFleet();
-    Journal journal = new Journal(event -> fleet.read(event.body()), () -> 0);
+    Journal journal = journalOf(fleet);
     journal.expect("1");
     journal.left("1", "Command exited with code 137");
     journal.left("2", "idle");
@@ -36,7 +42,7 @@ class JournalTest {
               GpuFault fault = survey.faults.get(0);
               String lookalike = fault.text + " So says another check.";
               RecordedFleet fleet = new RecordedFleet();
-              new Journal(event -> fleet.read(event.body()), () -> 0)
+              journalOf(fleet)
                   .arrived(
                       new ExecutorFacts(
                           "1", "host", true, Cuda.getDevices(), survey.diagnosis, true),
