@@ -32,7 +32,7 @@ pub use gpufacts_host::{
 };
 pub use gpufacts_inspect::needs::{Needs, Setting, explain as explain_link_error};
 pub use gpufacts_inspect::{Pick, ScanError, fatbin};
-pub use gpufacts_model::cards::capability_named;
+pub use gpufacts_model::cards::{capability_named, has_tensor_cores};
 pub use gpufacts_model::drivers::level_of as driver_level;
 pub use gpufacts_model::{
     ComputeCapability, Conditions, CudaVersion, Diagnosis, DriverRelease, GpuFault, Listing,

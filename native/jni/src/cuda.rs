@@ -4,10 +4,12 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use gpufacts::cuda::{Driver, Gpus};
+use gpufacts::machine::Identity;
 use gpufacts::{ComputeCapability, Deadline, cuda};
 use jni::objects::{JByteArray, JClass, JObject, JString};
 use jni::sys::{jboolean, jint, jlong};
 use jni::{Env, EnvUnowned, NativeMethod};
+use serde::Serialize;
 
 use crate::convert::{self, to_java};
 use crate::failure::{Failure, Throw, ask};
@@ -152,12 +154,23 @@ fn get_ordinal(env: &mut Env, _: JClass, uuid: JString) -> Result<jint, Failure>
     Ok(ask(|by| Gpus::get(by)?.by_uuid(&uuid, by))?.ordinal as jint)
 }
 
+/// What Java's `CudaDevice` holds.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Described {
+    #[serde(flatten)]
+    identity: &'static Identity,
+    has_tensor_cores: bool,
+}
+
 fn get_identity<'local>(
     env: &mut Env<'local>,
     _: JClass,
     ordinal: jint,
 ) -> Result<JObject<'local>, Failure> {
-    to_java(env, &ask(|by| device(ordinal, by)?.identity(by))?)
+    let identity = ask(|by| device(ordinal, by)?.identity(by))?;
+    let has_tensor_cores = gpufacts::has_tensor_cores(&identity.name, identity.compute_capability);
+    to_java(env, &Described { identity, has_tensor_cores })
 }
 
 fn get_attribute<'local>(

@@ -4,9 +4,11 @@
 //! neighbours are.
 
 mod support;
+mod tensor_cores;
 mod typed;
 
 pub use support::{ModuleKind, Obstacle, Support};
+pub use tensor_cores::has_tensor_cores;
 pub use typed::capability_named;
 
 use crate::ComputeCapability;

@@ -92,8 +92,9 @@ public final class ComputeCapability implements Comparable<ComputeCapability>, S
   }
 
   /**
-   * Tells whether GPUs of this capability offer a feature. A particular product can still lack it:
-   * the GTX 16 series is 7.5 and has no tensor cores.
+   * Tells whether code that is built for this capability can use a feature's instructions. {@link
+   * CudaDevice#supports} tells whether one card has the hardware for them. The two differ on the
+   * cards of capability 7.5 that have no tensor cores, and run those instructions slowly.
    *
    * @param feature the feature
    * @return true if this capability is at least the feature's {@linkplain Feature#minimum minimum},

@@ -30,6 +30,7 @@ public final class CudaDevice implements Serializable {
   private final long totalMemoryBytes;
   private final int multiprocessorCount;
   private final boolean integrated;
+  private final boolean hasTensorCores;
   private final int warpSize;
   private final int maxThreadsPerBlock;
   private final List<Integer> maxBlockDimensions;
@@ -46,6 +47,7 @@ public final class CudaDevice implements Serializable {
     totalMemoryBytes = identity.number("totalMemoryBytes");
     multiprocessorCount = identity.integer("multiprocessorCount");
     integrated = identity.flag("integrated");
+    hasTensorCores = identity.flag("hasTensorCores");
     warpSize = identity.integer("warpSize");
     maxThreadsPerBlock = identity.integer("maxThreadsPerBlock");
     maxBlockDimensions = identity.integers("maxBlockDimensions");
@@ -112,6 +114,22 @@ public final class CudaDevice implements Serializable {
    */
   public ComputeCapability computeCapability() {
     return computeCapability;
+  }
+
+  /**
+   * Tells whether this GPU has the hardware for a feature.
+   *
+   * <p>The answer follows from the compute capability, except for the tensor cores of capability
+   * 7.5: a T4 has them, and a GTX 1650 or a T1000 does not. The driver does not tell, so there the
+   * answer is true only for a product that gpufacts knows to have them.
+   *
+   * @param feature the feature
+   * @return true if the GPU is known to have it
+   */
+  public boolean supports(Feature feature) {
+    boolean needsTensorCores =
+        feature == Feature.TENSOR_CORES || feature == Feature.INT8_TENSOR_CORES;
+    return computeCapability.supports(feature) && (hasTensorCores || !needsTensorCores);
   }
 
   /**

@@ -3,6 +3,7 @@ package ai.gpufacts;
 /**
  * Something that GPUs offer from a certain compute capability up.
  *
+ * @see CudaDevice#supports
  * @see ComputeCapability#supports
  */
 public enum Feature {
@@ -12,9 +13,9 @@ public enum Feature {
   FP64_ATOMIC_ADD(6, 0),
   /** Dot products of 8-bit integers ({@code dp4a}), from 6.1. */
   INT8(6, 1),
-  /** Tensor cores, with FP16 inputs, from 7.0. */
+  /** Tensor cores, with FP16 inputs, from 7.0. Some cards of 7.5 have none. */
   TENSOR_CORES(7, 0),
-  /** INT8 inputs to tensor cores, from 7.2. */
+  /** INT8 inputs to tensor cores, from 7.2. Some cards of 7.5 have none. */
   INT8_TENSOR_CORES(7, 2),
   /** The bfloat16 type, from 8.0. */
   BF16(8, 0),

@@ -99,14 +99,18 @@ public final class Fleet implements Serializable {
   }
 
   /**
-   * Returns the features that every executor's GPUs have.
+   * Returns the features that every executor's GPUs {@linkplain CudaDevice#supports have}.
    *
    * @return an unmodifiable set; empty if there is no executor, or if one has no usable GPU
    */
   public Set<Feature> sharedFeatures() {
-    Optional<ComputeCapability> lowest = lowestCapability();
+    if (!lowestCapability().isPresent()) {
+      return Collections.emptySet();
+    }
     Set<Feature> shared = EnumSet.allOf(Feature.class);
-    shared.removeIf(feature -> !lowest.isPresent() || !lowest.get().supports(feature));
+    for (ExecutorFacts executor : executors) {
+      executor.gpus().forEach(gpu -> shared.removeIf(feature -> !gpu.supports(feature)));
+    }
     return Collections.unmodifiableSet(shared);
   }
 

@@ -37,7 +37,7 @@ public final class GpuJson {
               .put("memory", gpu.totalMemoryBytes())
               .putArray("features");
       Arrays.stream(Feature.values())
-          .filter(gpu.computeCapability()::supports)
+          .filter(gpu::supports)
           .forEach(feature -> features.add(feature.name()));
     }
   }
