@@ -36,7 +36,7 @@ pub use gpufacts_model::cards::{capability_named, has_tensor_cores};
 pub use gpufacts_model::drivers::level_of as driver_level;
 pub use gpufacts_model::{
     ComputeCapability, Conditions, CudaVersion, Diagnosis, DriverRelease, GpuFault, Listing,
-    Survey, machine, printable,
+    Survey, inert, machine, printable,
 };
 pub use json::json;
 pub use needs::{needs, pick};

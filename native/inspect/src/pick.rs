@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::path::PathBuf;
 
-use gpufacts_model::printable;
+use gpufacts_model::inert;
 use serde::Serialize;
 
 use crate::binary::walk::{Progress, ScanError};
@@ -142,10 +142,10 @@ impl Rank {
 impl fmt::Display for Pick {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for build in &self.builds {
-            writeln!(f, "{}: {}", printable(&build.path), printable(&build.reason))?;
+            writeln!(f, "{}: {}", inert(&build.path), inert(&build.reason))?;
         }
         match &self.picked {
-            Some(path) => write!(f, "Picked: {}", printable(path)),
+            Some(path) => write!(f, "Picked: {}", inert(path)),
             None => write!(f, "No build loads and runs here."),
         }
     }

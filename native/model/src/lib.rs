@@ -31,7 +31,7 @@ pub use listing::{Listing, Unavailable};
 pub use offer::{Conditions, Offer};
 pub use operating_system::OperatingSystem;
 pub use survey::{GpuFault, Survey, known_faults};
-pub use text::printable;
+pub use text::{inert, printable, shell_word};
 pub use uuid::Uuid;
 pub use version::{CudaVersion, DriverRelease, ParseError};
 

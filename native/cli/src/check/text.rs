@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use gpufacts::fatbin::{Kind, Listed, Outcome, Verdict};
-use gpufacts::{Check, Column, Row};
+use gpufacts::{Check, Column, Row, inert};
 
-use crate::output::{Report, printable};
+use crate::output::Report;
 use crate::table::{self, Fit};
 use crate::terminal;
 
@@ -42,7 +42,7 @@ impl Report for Check {
             for (column, name) in
                 self.gpus.iter().zip(&names).filter(|it| !it.0.machines.is_empty())
             {
-                let machines = printable(&column.machines.join(", "));
+                let machines = inert(&column.machines.join(", "));
                 writeln!(
                     out,
                     "On {name} in {machines}: {}",
@@ -80,7 +80,7 @@ fn title(column: &Column, are_drivers_alike: bool) -> String {
 
 fn write_row(row: &Row, out: &mut dyn Write, gpu_names: &[String]) -> io::Result<()> {
     let bold = Style::new().bold();
-    writeln!(out, "{bold}{}{bold:#}", printable(&row.path))?;
+    writeln!(out, "{bold}{}{bold:#}", inert(&row.path))?;
     let kinds = [
         (Kind::Cubin, "cubins"),
         (Kind::Ptx, "PTX"),
@@ -116,6 +116,6 @@ fn name(target: &Listed) -> String {
 }
 
 fn write_verdict(out: &mut dyn Write, label: &str, verdict: &Verdict) -> io::Result<()> {
-    writeln!(out, "  {label:7} {}: {}", styled(verdict.severity()), printable(&verdict.reason))?;
+    writeln!(out, "  {label:7} {}: {}", styled(verdict.severity()), inert(&verdict.reason))?;
     verdict.remedy.iter().try_for_each(|remedy| writeln!(out, "{:10}{remedy}", ""))
 }

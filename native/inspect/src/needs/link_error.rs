@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use gpufacts_model::printable;
+use gpufacts_model::inert;
 
 use super::report::{Library, Need, Status, Unmet};
 use super::{Judge, Loaders, Setting};
@@ -14,7 +14,7 @@ pub fn explain(message: &str) -> String {
     let setting = Setting { in_this_process: true, ..Setting::default() };
     let found = Judge::new(&setting, &|_, _, _| ()).ok().and_then(|it| it.explain(message));
     let unknown = "gpufacts cannot tell the cause from this message.";
-    format!("{}\n{}", printable(message), found.as_deref().unwrap_or(unknown))
+    format!("{}\n{}", inert(message), found.as_deref().unwrap_or(unknown))
 }
 
 impl Judge {
@@ -41,7 +41,7 @@ impl Judge {
             Ok(_) => "Every library and symbol version that it needs is there, so the cause is \
                       another one, such as a single symbol or a folder that is mounted noexec."
                 .to_owned(),
-            Err(error) => printable(&format!("The library cannot be read: {error}.")),
+            Err(error) => inert(&format!("The library cannot be read: {error}.")),
         })
     }
 
@@ -49,7 +49,7 @@ impl Judge {
     /// even when the load fails.
     fn explain_without_file(&self, file: &Path, parts: &[&str]) -> String {
         let path = file.display().to_string();
-        let gone = printable(&format!("The file {path} does not exist."));
+        let gone = inert(&format!("The file {path} does not exist."));
         let Loaders::Glibc(judge) = &self.0 else {
             return format!(
                 "{gone} Windows names no missing DLL; `gpufacts needs` on the jar does."
@@ -62,10 +62,11 @@ impl Judge {
             if was_never_there {
                 return gone;
             }
-            return printable(&format!(
+            let path = inert(&path);
+            return format!(
                 "The file {path} does not exist now. If a jar unpacked it and then deleted it, the \
                  message above gives the cause, and `gpufacts needs` on the jar may say more."
-            ));
+            );
         };
         let mut need = Need::met(name, &path, Status::Missing, None);
         need.fail(Unmet::Absent);

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Formatter};
 
-use gpufacts_model::printable;
+use gpufacts_model::{inert, printable};
 
 use super::file_name;
 use super::report::{Install, Library, Need, Needs, Status};
@@ -25,7 +25,7 @@ impl fmt::Display for Needs {
         if !self.passed_over.is_empty() {
             writeln!(f, "Passed over:")?;
             for each in &self.passed_over {
-                writeln!(f, "  {}: {}", printable(&each.path), each.reason)?;
+                writeln!(f, "  {}: {}", inert(&each.path), inert(&each.reason))?;
             }
             writeln!(f)?;
         }
@@ -41,12 +41,12 @@ impl fmt::Display for Needs {
 impl fmt::Display for Library {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let answer = if self.loads { "loads" } else { "will not load" };
-        writeln!(f, "{}: {answer}", printable(&self.path))?;
-        self.problem.iter().try_for_each(|problem| writeln!(f, "  {problem}"))?;
+        writeln!(f, "{}: {answer}", inert(&self.path))?;
+        self.problem.iter().try_for_each(|problem| writeln!(f, "  {}", inert(problem)))?;
         for need in self.needs.iter().filter(|need| need.fault.is_some()) {
-            write!(f, "  {:8} {}", need.status, printable(&need.name))?;
+            write!(f, "  {:8} {}", need.status, inert(&need.name))?;
             if need.needed_by != self.path {
-                write!(f, ", for {}", printable(file_name(&need.needed_by)))?;
+                write!(f, ", for {}", inert(file_name(&need.needed_by)))?;
             }
             match need.remedy.as_ref().filter(|_| !need.blocks) {
                 Some(remark) => writeln!(f, ". {}", printable(remark))?,
@@ -56,7 +56,7 @@ impl fmt::Display for Library {
         for status in [Status::Bundled, Status::Found] {
             let names = names(self.needs.iter().filter(|need| need.status == status));
             if !names.is_empty() {
-                writeln!(f, "  {status:8} {}", printable(&names.join(", ")))?;
+                writeln!(f, "  {status:8} {}", inert(&names.join(", ")))?;
             }
         }
         Ok(())
@@ -65,9 +65,9 @@ impl fmt::Display for Library {
 
 impl fmt::Display for Install {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "  {}", printable(&self.product))?;
+        write!(f, "  {}", inert(&self.product))?;
         if self.libraries != [self.product.as_str()] {
-            write!(f, ", for {}", printable(&self.libraries.join(", ")))?;
+            write!(f, ", for {}", inert(&self.libraries.join(", ")))?;
         }
         write!(f, "\n    {}", in_lines(&printable(&self.remedy)))
     }
@@ -124,6 +124,6 @@ impl Needs {
             line += &format!(" The loader finds no usable copy of: {}.", products.join(", "));
         }
         line.extend(first.problem.iter().map(|problem| format!(" {problem}")));
-        Some(printable(&line))
+        Some(inert(&line))
     }
 }

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use gpufacts_host::Tree;
+use gpufacts_model::{OperatingSystem, inert, shell_word};
 
 use super::closure::Loader;
 use super::places::Content;
@@ -100,7 +101,8 @@ impl Adviser<'_> {
                 None => (install(&need.name, row, is_certain), row.and_then(|it| it.wheel)),
             },
         };
-        Some((Cure { product, advice }, wheel))
+        // The advice names files, and has no command of ours yet.
+        Some((Cure { product, advice: inert(&advice) }, wheel))
     }
 
     fn upgrade(&self, product: &str, path: &str) -> String {
@@ -132,14 +134,14 @@ impl Adviser<'_> {
             return Some(format!(
                 "It is in {}, but Windows does not look beside the DLL that imports it. Call \
                  System.load on it first, or put that folder on PATH before the JVM starts.",
-                beside.display()
+                quoted(beside)
             ));
         }
         let named = self.loader.own.iter().find(|dll| dll.name == name);
         if let Some(dll) = named {
             return Some(format!(
                 "It is {}. If the application loads that first, name it with --with.",
-                dll.path
+                quoted(Path::new(&dll.path))
             ));
         }
         let mut folders =
@@ -147,9 +149,13 @@ impl Adviser<'_> {
         Some(format!(
             "It is installed in {}, which Windows doesn't search. Put that folder on PATH before the \
              JVM starts. -Djava.library.path does not reach a DLL's imports.",
-            folders.find(holds)?.display()
+            quoted(folders.find(holds)?)
         ))
     }
+}
+
+fn quoted(path: &Path) -> String {
+    shell_word(&path.to_string_lossy(), OperatingSystem::Windows)
 }
 
 fn toolkit_folders() -> Vec<PathBuf> {

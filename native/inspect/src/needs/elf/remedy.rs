@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 
+use gpufacts_model::OperatingSystem::Linux;
+use gpufacts_model::{inert, shell_word};
+
 use crate::needs::products;
 use crate::needs::products::{APT, CONDA, DRIVER, MANAGERS, PIP, Row, TOOLKIT, choose, title};
 use crate::needs::report::{Install, Library, Need, Unmet};
 
-const LIBCUDA: &str = gpufacts_model::OperatingSystem::Linux.driver_library();
+const LIBCUDA: &str = Linux.driver_library();
 
 /// What the system has besides the libraries that the loader chose.
 pub(super) trait Surroundings {
@@ -110,11 +113,13 @@ fn absent(name: &str, major: Option<u32>, around: &dyn Surroundings) -> (String,
     let cure = match (copy, row) {
         (Some(Stray::Folder(folder)), _) => Cure::Folders(vec![folder]),
         (Some(Stray::Archive(archive)), _) => Cure::Other(format!(
-            "It is in {archive}. If the application loads that first, name it with --with."
+            "It is in {}. If the application loads that first, name it with --with.",
+            shell_word(&archive, Linux)
         )),
         (Some(Stray::Misnamed(path)), _) => Cure::Other(format!(
-            "The file {path} does not have this name as its soname, so loading it first does not \
-             help. Link it with -Wl,-soname,{name}, or put it in a folder on LD_LIBRARY_PATH."
+            "The file {} does not have this name as its soname, so loading it first does not \
+             help. Link it with -Wl,-soname,{}, or put it in a folder on LD_LIBRARY_PATH.",
+            inert(&path), shell_word(name, Linux)
         )),
         (None, _) if product == DRIVER => Cure::Other(
             "It comes with the NVIDIA driver, and with no toolkit or wheel. Install the driver, or \
@@ -130,8 +135,9 @@ fn absent(name: &str, major: Option<u32>, around: &dyn Surroundings) -> (String,
             Cure::Packages { rows: vec![row], instead, is_major_known }
         }
         (None, None) => Cure::Other(format!(
-            "gpufacts does not know which package holds {name}. Ask `apt-file search` or \
-             `dnf provides` for it, or the library's author."
+            "gpufacts does not know which package holds {}. Ask `apt-file search` or \
+             `dnf provides` for it, or the library's author.",
+            shell_word(name, Linux)
         )),
     };
     (product, cure)
@@ -139,7 +145,7 @@ fn absent(name: &str, major: Option<u32>, around: &dyn Surroundings) -> (String,
 
 fn unloadable(need: &Need, why: &str) -> String {
     let path = need.path.as_deref().unwrap_or(&need.name);
-    format!("The loader stops at {path}, which is {why}. Replace that file, or remove it.")
+    inert(&format!("The loader stops at {path}, which is {why}. Replace that file, or remove it."))
 }
 
 fn too_old(need: &Need, wanted: &str, newest: Option<&str>, is_resident: bool) -> String {
@@ -157,7 +163,7 @@ fn too_old(need: &Need, wanted: &str, newest: Option<&str>, is_resident: bool) -
     } else {
         "Install a release of it that has that version, and let the loader find that one first."
     };
-    format!("The version {wanted} is needed, and {path} {has}. {cure}")
+    inert(&format!("The version {wanted} is needed, and {path} {has}. {cure}"))
 }
 
 impl Cure {
@@ -190,7 +196,7 @@ impl Cure {
                 "It is installed in {}, which the loader doesn't search. Add that to \
                  LD_LIBRARY_PATH before the JVM starts, or call System.load on those libraries \
                  first, each after the ones that it needs.",
-                folders.join(":")
+                shell_word(&folders.join(":"), Linux)
             ),
             Self::Packages { rows, instead, is_major_known } => {
                 let lead = match instead {

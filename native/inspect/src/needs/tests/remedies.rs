@@ -204,3 +204,24 @@ fn the_footnote_names_only_the_managers_that_have_a_command() {
     let needs = judge(&image(&shop), shop.library("libx.so", "libnvinfer.so.8", ""));
     assert!(!remedy(&needs, "libnvinfer.so.8").contains("pip"), "{needs}");
 }
+
+#[test]
+fn a_needed_name_cannot_pose_as_a_command() {
+    let shop = Workshop::new();
+    let library = shop.library("libx.so", "lib`forged`$(y).so", "");
+    let needs = judge(&image(&shop), library);
+    let gone = explain("/no/`forged`.so: lib`forged`.so: cannot open shared object file");
+    for text in
+        [needs.to_string(), needs.install[0].remedy.clone(), needs.obstacle().unwrap(), gone]
+    {
+        assert!(text.contains("forged") && !text.contains("`forged"), "{text}");
+    }
+}
+
+#[test]
+fn a_folder_for_the_library_path_is_quoted() {
+    let shop = Workshop::new();
+    shop.library("image/usr/local/cuda-12.4/targets/$(y)/lib/libcublas.so.12", "", "");
+    let needs = judge(&image(&shop), shop.library("libx.so", "libcublas.so.12", ""));
+    assert!(remedy(&needs, "libcublas.so.12").contains("/$(y)/lib', which"), "{needs}");
+}

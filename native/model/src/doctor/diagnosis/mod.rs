@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::finding::{Code, Finding, Severity};
-use super::rules;
+use super::{defuse, rules};
 use crate::as_text::as_optional_text;
 use crate::machine::{Identity, Machine, Part, PciDevice, Source};
 use crate::{CudaVersion, DriverRelease, Uuid, printable};
@@ -57,6 +57,8 @@ struct Sources {
 impl Diagnosis {
     /// Judges a machine that was gathered with at least `Wanted::diagnosis`.
     pub fn of(machine: &Machine) -> Self {
+        let libcuda = machine.libcuda().map(|got| got.file.clone());
+        let machine = &*defuse::machine(machine);
         let findings = rules::findings(machine);
         let usable = findings.iter().all(|finding| finding.severity != Severity::Error);
         let usable_gpus = if usable { rules::gpus_left(machine, &findings) } else { Vec::new() };
@@ -76,7 +78,7 @@ impl Diagnosis {
             runtime: machine.runtime.found().map(|runtime| runtime.version),
             toolkit: machine.toolkits.found().and_then(|search| search.toolkits.first()?.version),
             sources: Sources::of(machine),
-            libcuda: machine.libcuda().map(|got| got.file.clone()),
+            libcuda,
             cards: machine.pci().unwrap_or_default().to_vec(),
             gpus,
             source: machine.source,

@@ -20,7 +20,10 @@ pub(super) fn no_library(machine: &Machine) -> Finding {
         return Finding::error(
             Code::DriverNotOnPath,
             format!("The NVIDIA driver is in {folder}, where the loader does not look."),
-            format!("Add {folder} to LD_LIBRARY_PATH before the JVM starts."),
+            format!(
+                "Add {} to LD_LIBRARY_PATH before the JVM starts.",
+                remedy::quoted(machine, &good.folder)
+            ),
         )
         .seen([good.to_string()]);
     }
@@ -94,7 +97,10 @@ fn without_link(machine: &Machine, libraries: &Libraries) -> Option<Finding> {
     };
     let remedy = match unlinked {
         Some(file) => {
-            format!("Run `ldconfig {}` as root, which makes the link.", file.folder.display())
+            format!(
+                "Run `ldconfig {}` as root, which makes the link.",
+                remedy::quoted(machine, &file.folder)
+            )
         }
         None if machine.is_container() => {
             format!("Delete the link from the image. {}.", remedy::gpu_access(machine))

@@ -101,7 +101,10 @@ fn unsupported(machine: &Machine, capability: ComputeCapability) -> Option<Findi
     let supporting = supporting_range(capability)?;
     let remedy = match toolkits.iter().find(|other| other.target_name(capability).is_some()) {
         Some(other) => {
-            let (variable, root) = (Wording::of(machine).toolkit_variable, other.root.display());
+            let (variable, root) = (
+                Wording::of(machine).toolkit_variable,
+                super::remedy::quoted(machine, &other.root),
+            );
             format!("Set {variable} to {root}, which supports it.")
         }
         None => format!("Use {supporting}."),

@@ -44,7 +44,7 @@ pub(super) fn of_cards(machine: &Machine) -> Vec<Finding> {
 }
 
 /// The faults that make this GPU's card unfit for work. Wear and a slowed clock are not among them.
-pub(crate) fn errors_of(machine: &Machine, gpu: &Identity) -> Vec<Finding> {
+pub(in crate::doctor) fn errors_of(machine: &Machine, gpu: &Identity) -> Vec<Finding> {
     let on_bus = silent_on_bus(machine);
     let cards = machine
         .conditions()

@@ -163,7 +163,7 @@ mod tests {
             turned_off_by: vec!["`alias nvidia off`".into()],
             ..Unloaded::default()
         });
-        assert!(said(&off).contains("`alias nvidia off` turns it off"));
+        assert!(said(&off).contains("\"alias nvidia off\" turns it off"));
         let stale = with(Unloaded { built_only_for: vec!["6.5.0".into()], ..Unloaded::default() });
         assert!(said(&stale).contains("built for kernel 6.5.0 and not for 6.8.0"));
         assert!(!said(&with(Unloaded::default())).contains("because"));

@@ -36,7 +36,7 @@ fn name(machine: &Machine) -> String {
 /// its full stop.
 fn drop_it(machine: &Machine) -> String {
     let Some(got) = machine.libcuda() else { return "Take it off the loader's path".to_owned() };
-    let folder = got.folder.display();
+    let folder = remedy::quoted(machine, &got.folder);
     match got.through.as_deref() {
         Some("LD_PRELOAD") => "Remove it from LD_PRELOAD".to_owned(),
         Some("LD_LIBRARY_PATH") => format!("Remove {folder} from LD_LIBRARY_PATH"),

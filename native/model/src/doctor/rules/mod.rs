@@ -19,7 +19,7 @@ mod unanswered;
 mod windows;
 mod wording;
 
-pub(crate) use health::errors_of;
+pub(super) use health::errors_of;
 pub(super) use start::start_failure;
 pub(super) use unanswered::is_cuda_only_queued;
 

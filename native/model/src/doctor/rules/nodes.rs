@@ -124,7 +124,7 @@ fn remedy(machine: &Machine, node: &BadNode) -> String {
         }
         NodeFault::NotANode | NodeFault::NoModule | NodeFault::Stale { .. } => remedy::on_host(machine, &format!(
             "As root, delete {} and run `nvidia-modprobe -u -c 0`.",
-            node.path.display()
+            remedy::quoted(machine, &node.path)
         )),
         NodeFault::Mode { group, name } => for_mode(machine, group, name),
         NodeFault::DeviceRules => for_device_rules(machine),

@@ -1,11 +1,18 @@
 //! The parts of a remedy that depend on the kind of machine, so that each is safe to follow there.
 
+use std::path::Path;
+
 use crate::cards::{ModuleKind, Support};
 use crate::machine::{Machine, Place, Scheduler};
-use crate::{DriverRelease, OperatingSystem};
+use crate::{DriverRelease, OperatingSystem, shell_word};
 
 /// From this branch, NVIDIA's packages install the open kernel module unless told otherwise.
 pub(super) const OPEN_BY_DEFAULT: u32 = 560;
+
+/// A path that the user is to paste into a command or a variable on this machine.
+pub(super) fn quoted(machine: &Machine, path: impl AsRef<Path>) -> String {
+    shell_word(&path.as_ref().to_string_lossy(), machine.operating_system())
+}
 
 /// Says who must follow a remedy that changes the kernel or the hardware, where that is not the user
 /// of this process. Call it only for a fault that is known to lie there.

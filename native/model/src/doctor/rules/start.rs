@@ -70,8 +70,9 @@ fn cause_of(machine: &Machine, error: &Failure) -> Finding {
 fn mps_failed(machine: &Machine, error: i32) -> Finding {
     let folder = machine.variable(MPS_PIPES).unwrap_or(MPS_FOLDER);
     let restart = format!(
-        "Restart `nvidia-cuda-mps-control -d` with the folder {folder}, and as this user. To run \
-         without MPS, stop the daemon and point {MPS_PIPES} at an empty folder."
+        "Restart `nvidia-cuda-mps-control -d` with the folder {}, and as this user. To run \
+         without MPS, stop the daemon and point {MPS_PIPES} at an empty folder.",
+        remedy::quoted(machine, folder)
     );
     let (fault, remedy) = match error {
         code::MPS_CONNECTION_FAILED => ("cannot be reached", restart),

@@ -98,7 +98,7 @@ public final class LibraryNeeds {
       return (String) HandOff.call(() -> NeedsNatives.explain(asked));
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {
       // The caller is handling a failure already, and a second one would hide it.
-      return Text.printable(message) + "\ngpufacts cannot explain this: " + Text.printable("" + e);
+      return Text.inert(message) + "\ngpufacts cannot explain this: " + Text.inert("" + e);
     }
   }
 
@@ -196,7 +196,7 @@ public final class LibraryNeeds {
     /** Returns the path and the answer. */
     @Override
     public String toString() {
-      return Text.printable(path) + (loads ? ": loads" : ": will not load");
+      return Text.inert(path) + (loads ? ": loads" : ": will not load");
     }
   }
 
@@ -266,7 +266,10 @@ public final class LibraryNeeds {
     /** Returns the name, the status and any remedy, on one line. */
     @Override
     public String toString() {
-      return Text.printable(name + ": " + status + (remedy == null ? "" : ". " + remedy));
+      return Text.inert(name)
+          + ": "
+          + status
+          + (remedy == null ? "" : ". " + Text.printable(remedy));
     }
   }
 }

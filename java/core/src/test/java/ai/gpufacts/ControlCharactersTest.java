@@ -92,4 +92,13 @@ class ControlCharactersTest {
     struct.put("signal", null);
     assertThat(new UnavailableApi(new Fields(struct)).toString()).endsWith(SHOWN);
   }
+
+  @Test
+  void marksThatReverseOrBreakALineAreEscaped() {
+    for (int mark : new int[] {0x61c, 0x200f, 0x2028, 0x2029, 0x202e, 0x2066, 0x2069}) {
+      assertThat(Text.printable("a" + (char) mark)).isEqualTo("a\\u{%x}", mark);
+    }
+    assertThat(Text.printable("`a`")).isEqualTo("`a`");
+    assertThat(Text.inert("`a")).isEqualTo("\\u{60}a");
+  }
 }
