@@ -141,7 +141,7 @@ fn overdue(machine: &Machine) -> Vec<&'static str> {
 /// A warning if any GPU's CUDA ordinal is not its index in `nvidia-smi`.
 fn unlike_order(machine: &Machine, visible: &[&Identity]) -> Option<String> {
     let describe = |gpu: &&Identity| {
-        let index = machine.cards().iter().position(|card| card.uuid == gpu.uuid.to_string())?;
+        let index = machine.smi_index(gpu)?;
         (index != gpu.ordinal).then(|| format!("CUDA's {} is nvidia-smi's {index}", gpu.ordinal))
     };
     let renumbered: Vec<String> = visible.iter().filter_map(describe).collect();

@@ -58,7 +58,9 @@ pub(super) fn read(tree: &Tree, reader: unloaded::ModuleReader) -> Kernel {
         release,
     };
     let bad_nodes = nodes::read(quiet, &kernel);
-    let surroundings = Some(surroundings::read(quiet, !bad_nodes.is_empty()));
+    let held = kernel.pci.iter().flatten().filter(|card| card.is_bound_to_nvidia()).count();
+    let lacks_nodes = kernel.card_access.is_some_and(|it| it.open_nodes + it.closed_nodes < held);
+    let surroundings = Some(surroundings::read(quiet, lacks_nodes || !bad_nodes.is_empty()));
     Kernel { bad_nodes, surroundings, ..kernel }
 }
 

@@ -29,7 +29,7 @@ const SESSIONS: [&str; 6] = ["user@", "app-", "gnome-terminal", "dbus-:", "ssh."
 const MOST_OF_MOUNTS: u64 = 4 << 20;
 
 /// Reads the marks. Those of a process are read only if the files are this machine's own.
-pub(super) fn read(tree: &Tree, has_bad_node: bool) -> Surroundings {
+pub(super) fn read(tree: &Tree, lacks_node: bool) -> Surroundings {
     let is_marked = |(file, mark): &(&str, &str)| {
         tree.text(&format!("/sys/class/dmi/id/{file}")).as_deref() == Some(mark)
     };
@@ -47,7 +47,7 @@ pub(super) fn read(tree: &Tree, has_bad_node: bool) -> Surroundings {
     Surroundings {
         is_systemd_service: scheduler.is_none() && is_service(&groups),
         scheduler,
-        has_own_dev: has_bad_node
+        has_own_dev: lacks_node
             && mounts().is_some_and(|it| has_own_dev(&String::from_utf8_lossy(&it))),
         ..of_machine
     }

@@ -42,6 +42,7 @@ pub use surroundings::{Scheduler, Surroundings};
 pub use toolkits::{Libdevice, Runtime, Search, Target, Toolkit};
 pub use vendor_version::VendorVersion;
 
+use crate::cuda::environment::MPS_PIPES;
 use crate::{CudaVersion, DriverRelease, OperatingSystem};
 
 /// What a report from Spark holds in place of a redacted text. No rule may judge a variable by it.
@@ -144,6 +145,17 @@ impl Machine {
 
     pub(crate) fn is_container(&self) -> bool {
         self.place().is_some_and(|place| place != Place::Host)
+    }
+
+    /// Whether there is a sign of the Multi-Process Service. Its folder outlasts its server.
+    pub(crate) fn may_use_mps(&self) -> bool {
+        self.variable(MPS_PIPES).is_some()
+            || self.kernel.found().is_some_and(|kernel| kernel.has_mps_folder)
+    }
+
+    /// The index under which `nvidia-smi` shows a GPU, where NVML lists it.
+    pub(crate) fn smi_index(&self, gpu: &Identity) -> Option<usize> {
+        self.cards().iter().position(|card| card.uuid == gpu.uuid.to_string())
     }
 
     /// Each card's health. The list is empty where NVML does not say.

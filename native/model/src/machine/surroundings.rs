@@ -14,7 +14,7 @@ pub struct Surroundings {
     pub is_systemd_service: bool,
     /// The scheduler whose job the process is part of.
     pub scheduler: Option<Scheduler>,
-    /// Whether the process has a `/dev` other than the kernel's. It is read only if a node is bad.
+    /// Whether the process has a `/dev` other than the kernel's. It is read only if a node is lacking.
     pub has_own_dev: bool,
     /// Whether the system is NixOS, which is changed only through its configuration.
     pub is_nixos: bool,

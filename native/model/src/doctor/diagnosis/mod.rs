@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::finding::{Code, Finding, Severity};
 use super::{defuse, rules};
 use crate::as_text::as_optional_text;
-use crate::machine::{Identity, Machine, Part, PciDevice, Source};
+use crate::machine::{Identity, Machine, Part, Source};
 use crate::{CudaVersion, DriverRelease, Uuid, printable};
 
 /// Whether CUDA is usable, and why not. Displays as text for a bug report.
@@ -34,7 +34,7 @@ pub struct Diagnosis {
     #[serde(serialize_with = "as_optional_text")]
     libcuda: Option<PathBuf>,
     /// NVIDIA's GPUs on the PCI bus, which are known with or without a driver.
-    cards: Vec<PciDevice>,
+    cards: Vec<rules::Account>,
     #[serde(skip)]
     gpus: Vec<String>,
     #[serde(skip)]
@@ -79,7 +79,7 @@ impl Diagnosis {
             toolkit: machine.toolkits.found().and_then(|search| search.toolkits.first()?.version),
             sources: Sources::of(machine),
             libcuda,
-            cards: machine.pci().unwrap_or_default().to_vec(),
+            cards: rules::accounts(machine),
             gpus,
             source: machine.source,
             was_cuda_only_queued: rules::is_cuda_only_queued(machine),

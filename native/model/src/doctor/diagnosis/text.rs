@@ -1,9 +1,10 @@
 //! Prints a diagnosis for people. The command line and Java both use this text.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use super::Diagnosis;
-use crate::machine::PciDevice;
+use crate::doctor::rules::{Account, Standing};
 use crate::printable;
 
 /// The text shows only this many lines of a finding's evidence, so that it is short enough to
@@ -63,14 +64,28 @@ impl fmt::Display for Details<'_> {
             }
             writeln!(f, "  Remedy: {}", printable(&finding.remedy))?;
         }
+        if !gpus.is_empty() && cards.iter().any(|it| it.standing != Standing::Visible) {
+            writeln!(f, "\nNVIDIA's cards on the bus: {}.", tally(cards))?;
+        }
         // If CUDA named no GPU, list the cards on the PCI bus, except those that a finding has
         // already shown.
         let is_evidence = |card: &String| findings.iter().any(|it| it.evidence.contains(card));
-        let cards = cards.iter().filter(|_| gpus.is_empty()).map(PciDevice::to_string);
+        let cards = cards.iter().filter(|_| gpus.is_empty()).map(|it| it.card.to_string());
         let cards: Vec<String> = cards.filter(|card| !is_evidence(card)).collect();
         for (index, card) in cards.iter().take(MOST_EVIDENCE_SHOWN).enumerate() {
             writeln!(f, "{}{}", if index == 0 { "\n" } else { "" }, printable(card))?;
         }
         Ok(())
     }
+}
+
+/// How many cards have each standing, such as `1 visible, 7 hidden on purpose`.
+fn tally(cards: &[Account]) -> String {
+    let mut counts: BTreeMap<Standing, usize> = BTreeMap::new();
+    for card in cards {
+        *counts.entry(card.standing).or_default() += 1;
+    }
+    let each: Vec<String> =
+        counts.iter().map(|(standing, count)| format!("{count} {standing}")).collect();
+    each.join(", ")
 }

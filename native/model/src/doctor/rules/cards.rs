@@ -117,7 +117,7 @@ fn held(machine: &Machine, card: &PciDevice, holder: &str) -> Finding {
     )
 }
 
-fn unsupported(machine: &Machine, card: &PciDevice) -> Option<Finding> {
+pub(super) fn unsupported(machine: &Machine, card: &PciDevice) -> Option<Finding> {
     let ((release, kind), support) =
         (kernel_module::module_of(machine)?, card.product.as_ref()?.support);
     let name = card.label();

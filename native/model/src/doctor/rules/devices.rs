@@ -97,6 +97,39 @@ fn has_its_one_instance(machine: &Machine) -> bool {
         && machine.driver_release().is_some_and(|release| release.branch() < SEVERAL_INSTANCES)
 }
 
+/// The finding where a number in `CUDA_VISIBLE_DEVICES` picks another card than `nvidia-smi` shows
+/// under it. If the numbers still pick the same cards between them, only their order differs.
+pub(super) fn renumbered(machine: &Machine) -> Option<Finding> {
+    let list = machine.variable(VISIBLE_DEVICES)?;
+    let mut picks = Vec::new();
+    for gpu in machine.visible() {
+        let number: usize = list.split(',').nth(gpu.ordinal)?.parse().ok()?;
+        picks.push((number, machine.smi_index(gpu)?, gpu));
+    }
+    let is_listed = |index: usize| picks.iter().any(|&(number, ..)| number == index);
+    let stray = picks.iter().find(|&&(_, index, _)| !is_listed(index));
+    let astray: Vec<_> = picks.iter().filter(|(number, index, _)| number != index).collect();
+    let &(number, index, gpu) = stray.or(astray.first().copied())?;
+    let remedy = if machine.variable(DEVICE_ORDER) == Some("PCI_BUS_ID") {
+        "List the GPUs by the UUIDs that `nvidia-smi -L` prints.".to_owned()
+    } else {
+        format!(
+            "If nvidia-smi's numbers were meant, set {DEVICE_ORDER}=PCI_BUS_ID, or list the GPUs by UUID."
+        )
+    };
+    let summary = format!(
+        "The number {number} in {VISIBLE_DEVICES} picks the {} that nvidia-smi shows as GPU {index}.",
+        gpu.name
+    );
+    let evidence = astray.iter().map(|(number, index, gpu)| {
+        format!("CUDA's {number} is nvidia-smi's {index}: {} ({})", gpu.name, gpu.uuid)
+    });
+    let finding = Finding::error(Code::DevicesRenumbered, summary, remedy)
+        .with_severity(if stray.is_some() { Severity::Warning } else { Severity::Info })
+        .about_sole(astray.iter().map(|(.., gpu)| Some(gpu.uuid.to_string())));
+    Some(finding.seen([format!("{VISIBLE_DEVICES}={list:?}")]).seen(evidence))
+}
+
 pub(super) fn mixed(machine: &Machine) -> Option<Finding> {
     let gpus = machine.visible();
     let mut kinds: Vec<String> = Vec::new();
@@ -163,5 +196,27 @@ mod tests {
         let value = Identity { compute_capability: "9.0".parse().unwrap(), ..identity };
         gpus.push(VisibleGpu { identity: Part::Found { value }, ..gpus[0].clone() });
         assert!(mixed(&three).unwrap().summary.contains("8.6, 6.1 and 9.0"));
+    }
+
+    #[test]
+    fn a_number_that_picks_another_card_than_nvidia_smis_is_told() {
+        use crate::fixtures::machines::{self, Change, findings, only};
+        // CUDA shows the card that nvidia-smi calls 0.
+        let one = machines::host("T4").with_hidden_card("T4");
+        let finding =
+            only(&one.clone().with_variable(VISIBLE_DEVICES, "1"), Code::DevicesRenumbered);
+        assert_eq!(
+            (finding.severity, &finding.gpu_uuid),
+            (Severity::Warning, &one.conditions()[0].uuid)
+        );
+        assert!(finding.summary.contains("number 1 ") && finding.summary.contains("as GPU 0"));
+        for list in ["0", "GPU-00000000"] {
+            assert!(findings(&one.clone().with_variable(VISIBLE_DEVICES, list)).is_empty());
+        }
+        assert!(findings(&one.with_mig_instance().with_variable(VISIBLE_DEVICES, "1")).is_empty());
+
+        let swapped =
+            machines::host("T4").with_visible_card("T4").with_variable(VISIBLE_DEVICES, "1,0");
+        assert_eq!(only(&swapped, Code::DevicesRenumbered).severity, Severity::Info);
     }
 }

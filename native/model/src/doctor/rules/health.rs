@@ -55,6 +55,12 @@ pub(in crate::doctor) fn errors_of(machine: &Machine, gpu: &Identity) -> Vec<Fin
     faults.flatten().filter(|fault| fault.severity == Severity::Error).collect()
 }
 
+/// Whether a card has a fault that makes it unfit for work.
+pub(super) fn is_unfit(machine: &Machine, card: &Condition) -> bool {
+    let faults = [out_of_action(machine, card), memory(machine, card)];
+    faults.into_iter().flatten().any(|fault| fault.severity == Severity::Error)
+}
+
 /// The cards that the bus shows to be lost and NVML does not. WSL and a Jetson have none.
 fn silent_on_bus(machine: &Machine) -> Vec<Condition> {
     let is_known = |address: &String| {

@@ -4,6 +4,7 @@
 //! The remaining rules add findings that can stand beside it, or beside a driver that works.
 
 mod absent;
+mod accounting;
 mod cards;
 mod devices;
 mod fit;
@@ -19,6 +20,7 @@ mod unanswered;
 mod windows;
 mod wording;
 
+pub(super) use accounting::{Account, Standing, accounts};
 pub(super) use health::errors_of;
 pub(super) use start::start_failure;
 pub(super) use unanswered::is_cuda_only_queued;
@@ -36,6 +38,7 @@ pub(super) fn findings(machine: &Machine) -> Vec<Finding> {
     };
     let others = [
         fit::runtime_too_new(machine),
+        devices::renumbered(machine),
         devices::mixed(machine),
         modes::jit_variables(machine),
         search_notes(machine),
@@ -47,6 +50,7 @@ pub(super) fn findings(machine: &Machine) -> Vec<Finding> {
         let new: Vec<Finding> = of_card.into_iter().filter(is_new).collect();
         findings.extend(new);
     }
+    findings.extend(accounting::missing(machine));
     findings.extend(modes::compute_modes(machine));
     findings.extend(others.into_iter().flatten().chain(unanswered::optional_parts(machine)));
     findings.extend(fit::unsupported_by_toolkit(machine));

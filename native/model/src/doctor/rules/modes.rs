@@ -5,7 +5,7 @@ use super::wording::Wording;
 use super::{health, remedy};
 use crate::cuda::JitVariables;
 use crate::cuda::attribute::{COMPUTE_MODE, EXCLUSIVE, PROHIBITED};
-use crate::cuda::environment::{MPS_PIPES, VISIBLE_DEVICES};
+use crate::cuda::environment::VISIBLE_DEVICES;
 use crate::doctor::finding::{Code, Finding, Severity};
 use crate::machine::{Condition, Machine, VisibleGpu};
 
@@ -94,10 +94,8 @@ fn compute_mode(machine: &Machine, gpu: &VisibleGpu) -> Option<Finding> {
     let from_nvml = card.and_then(|card| i32::try_from(card.compute_mode?).ok());
     let mode = gpu.attribute(COMPUTE_MODE).max(from_nvml)?;
     // An MPS server holds its cards in exclusive mode, and its clients work through it.
-    let has_mps = machine.variable(MPS_PIPES).is_some()
-        || machine.kernel.found().is_some_and(|kernel| kernel.has_mps_folder);
     let is_taken = card.is_some_and(|card| card.other_processes > Some(0))
-        && !(gpu.is_in_own_use || has_mps || identity.uuid.mig);
+        && !(gpu.is_in_own_use || machine.may_use_mps() || identity.uuid.mig);
     let name = format!("the {} at {} ({})", identity.name, identity.pci_address, identity.uuid);
     let administrator = Wording::of(machine).administrator;
     let lift = format!("`nvidia-smi -c DEFAULT` as {administrator}");

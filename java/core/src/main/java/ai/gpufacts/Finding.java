@@ -73,6 +73,9 @@ public final class Finding implements Serializable {
   /** {@code CUDA_VISIBLE_DEVICES} hides some or all of the GPUs. */
   public static final String DEVICES_HIDDEN = "DEVICES_HIDDEN";
 
+  /** A number in {@code CUDA_VISIBLE_DEVICES} picks another GPU than {@code nvidia-smi} shows. */
+  public static final String DEVICES_RENUMBERED = "DEVICES_RENUMBERED";
+
   /** {@code CUDA_DEVICE_ORDER} has a value that the driver refuses. */
   public static final String BAD_DEVICE_ORDER = "BAD_DEVICE_ORDER";
 
@@ -105,6 +108,9 @@ public final class Finding implements Serializable {
 
   /** An environment variable makes the driver ignore cubins or refuse PTX. */
   public static final String JIT_VARIABLES = "JIT_VARIABLES";
+
+  /** A GPU is on the PCI bus, and CUDA lacks it for no reason that can be seen. */
+  public static final String GPU_MISSING = "GPU_MISSING";
 
   /** A GPU has stopped responding on the PCI bus. */
   public static final String GPU_LOST = "GPU_LOST";
