@@ -16,14 +16,21 @@ pub(crate) struct Options {
     /// Read the files under this folder, such as an unpacked image, and load nothing
     #[arg(long, value_name = "DIR", conflicts_with = "from")]
     root: Option<PathBuf>,
+    /// Also run a small kernel on each GPU, which takes half a gigabyte of its memory for a moment
+    #[arg(long = "try", conflicts_with_all = ["from", "root"])]
+    try_kernel: bool,
     #[command(flatten)]
     machine: MachineChoice,
 }
 
 pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
     let subject = options.machine.subject(options.root.as_ref());
-    let diagnosis =
-        gpufacts::diagnose(&subject, options.machine.timeout()).map_err(advice::for_subject)?;
+    let timeout = options.machine.timeout();
+    let diagnosis = if options.try_kernel {
+        gpufacts::try_kernel(timeout)
+    } else {
+        gpufacts::diagnose(&subject, timeout).map_err(advice::for_subject)?
+    };
     output.print(diagnosis.source(), &diagnosis).map(|()| (!diagnosis.usable).into())
 }
 

@@ -36,6 +36,8 @@ pub(crate) const DOCTOR: &str = "\
 Examples:
   # Diagnose this machine.
   gpufacts doctor
+  # Prove it by running a kernel on each GPU.
+  gpufacts doctor --try
   # Diagnose a machine from the report that someone sent you.
   gpufacts doctor --from machine.json
 

@@ -1,6 +1,7 @@
 //! The `gpufacts` binary.
 
 fn main() {
+    gpufacts::process::spare_address_space();
     #[cfg(any(target_os = "linux", windows))]
     {
         use gpufacts::process;

@@ -17,6 +17,9 @@ pub(crate) struct Options {
     /// Replace the host's name, UUIDs, and all names in paths but the system's and NVIDIA's
     #[arg(long)]
     redact: bool,
+    /// Also run a small kernel on each GPU, as `doctor --try` does, and save the outcome
+    #[arg(long = "try", conflicts_with = "root")]
+    try_kernel: bool,
     /// Write to this file; - stands for standard output
     #[arg(short, long, value_name = "FILE", default_value = STANDARD_OUTPUT, hide_default_value = true)]
     output: PathBuf,
@@ -27,8 +30,11 @@ pub(crate) struct Options {
 /// Reports exist to describe broken machines, so the exit status is 0 however broken this one is.
 pub(crate) fn run(options: &Options) -> io::Result<u8> {
     let subject = here_or_under(options.root.as_ref());
-    let machine =
+    let mut machine =
         gpufacts::whole_machine(&subject, options.timeout.timeout).map_err(for_subject)?;
+    if options.try_kernel {
+        machine = gpufacts::with_trial(machine, options.timeout.timeout);
+    }
     let text = gpufacts::report_text(&machine, options.redact)?;
     match unless_reader_left(gpufacts::write_user_file(&options.output, &text)) {
         Ok(()) => Ok(0),

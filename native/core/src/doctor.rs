@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use gpufacts_host::cuda::{self, Gpus};
-use gpufacts_host::{Deadline, GRACE, Limits, Wanted};
-use gpufacts_model::machine::{Failure, Machine, Part, VisibleGpu};
+use gpufacts_host::{Deadline, GRACE, Limits, Wanted, read_confinement, try_kernels};
+use gpufacts_model::machine::{Failure, Machine, Part, Source, VisibleGpu};
 use gpufacts_model::{Diagnosis, printable, why_not_started};
 
 use crate::subject::{Subject, UnreadableSubject, gather};
@@ -16,6 +16,21 @@ pub fn diagnose(
 ) -> Result<Diagnosis, UnreadableSubject> {
     let limits = timeout.map_or_else(Limits::for_diagnosis, Limits::of);
     Ok(Diagnosis::of(&subject.machine(Wanted::diagnosis(), limits)?))
+}
+
+/// Diagnoses this machine after running a small kernel on each of its GPUs. `timeout` replaces the
+/// default deadline of the diagnosis, and that of each GPU's trial.
+pub fn try_kernel(timeout: Option<Duration>) -> Diagnosis {
+    let limits = timeout.map_or_else(Limits::for_diagnosis, Limits::of);
+    Diagnosis::of(&with_trial(gather(Wanted::diagnosis(), limits), timeout))
+}
+
+/// This process's machine, with the trial of a kernel on each GPU. A replayed one keeps its own.
+pub fn with_trial(mut machine: Machine, timeout: Option<Duration>) -> Machine {
+    if machine.trial.is_none() {
+        machine.trial = Some(try_kernels(&machine, timeout));
+    }
+    machine
 }
 
 /// Starts CUDA. If that fails, the error's message is the whole diagnosis, on several lines.
@@ -40,9 +55,11 @@ pub fn explain(error: &cuda::Error, deadline: Deadline) -> Failure {
     // The caller must still throw its exception before the deadline, so the search for a cause gets
     // half of the time that is left.
     let machine = gather(wanted, Limits::mostly_for_cuda(deadline.within(deadline.left() / 2)));
-    let message = match is_about_start {
-        true => why_not_started(&machine, &Part::from(error.clone())),
-        false => printable(&format!("{}{error}", machine.source.label())),
+    let message = if is_about_start {
+        let start = Part::from(error.clone());
+        why_not_started(&confined(machine, &start), &start)
+    } else {
+        printable(&format!("{}{error}", machine.source.label()))
     };
     Failure { message, ..error.into() }
 }
@@ -51,5 +68,15 @@ pub fn explain(error: &cuda::Error, deadline: Deadline) -> Failure {
 /// probed.
 pub(crate) fn with_cuda(cuda: Part<Vec<VisibleGpu>>, deadline: Deadline) -> Diagnosis {
     let limits = Limits::mostly_for_cuda(deadline.at_least(GRACE));
-    Diagnosis::of(&Machine { cuda, ..gather(Wanted::diagnosis().without_cuda(), limits) })
+    let machine = Machine { cuda, ..gather(Wanted::diagnosis().without_cuda(), limits) };
+    let start = machine.started();
+    Diagnosis::of(&confined(machine, &start).without_passing_states())
+}
+
+/// Adds the limits and the sandbox of this process, in which starting CUDA had this outcome.
+fn confined(machine: Machine, start: &Part<()>) -> Machine {
+    match machine.source {
+        Source::Process => Machine { confinement: read_confinement(start), ..machine },
+        _ => machine,
+    }
 }

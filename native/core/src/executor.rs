@@ -23,7 +23,8 @@ pub struct ExecutorView {
 
 /// Surveys the executor that has these addresses. Its start waits only briefly for what is optional.
 pub fn survey_executor(addresses: &[String]) -> serde_json::Result<ExecutorView> {
-    let machine = gather(Wanted::diagnosis(), Limits::mostly_for_cuda(Deadline::usual()));
+    let machine = gather(Wanted::diagnosis(), Limits::mostly_for_cuda(Deadline::usual()))
+        .without_passing_states();
     Ok(ExecutorView {
         survey: Survey::of(&machine, addresses),
         diagnosis: Diagnosis::of(&machine),

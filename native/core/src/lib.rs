@@ -24,7 +24,7 @@ mod versions;
 pub use check::{Check, CheckError, CheckRequest, Column, FleetChoice, Row, check};
 pub use devices::{Entry, Inventory, inventory, list_devices};
 pub use discover::{Discovery, discover};
-pub use doctor::{diagnose, ensure_available, explain};
+pub use doctor::{diagnose, ensure_available, explain, try_kernel, with_trial};
 pub use executor::{ExecutorView, executor_faults, executor_report_with, survey_executor};
 // The questions that one crate below answers alone, and the types that the answers are made of.
 pub use gpufacts_host::{
@@ -53,5 +53,5 @@ pub mod process {
     pub use gpufacts_host::pin;
     #[cfg(any(target_os = "linux", windows))]
     pub use gpufacts_host::{CHILD_ARGUMENT, Program, serve_parent, set_program};
-    pub use gpufacts_host::{exit_now, file_of};
+    pub use gpufacts_host::{exit_now, file_of, spare_address_space};
 }

@@ -32,7 +32,9 @@ pub use nvml::read_status;
 pub use once::UntilSuccess;
 #[cfg(any(target_os = "linux", windows))]
 pub use probes::serve_parent;
-pub use probes::{GRACE, ModuleReader, Wanted, gather, gather_under, replay};
+pub use probes::{
+    GRACE, ModuleReader, Wanted, gather, gather_under, read_confinement, replay, try_kernels,
+};
 pub use report_file::{UnreadableReport, read_report, report_name};
 pub use signals::wait as wait_passing_signals_on;
 pub use simulation::start as start_simulation;
@@ -42,7 +44,7 @@ pub use toolkit::roots as toolkit_roots;
 pub use user_file::write_user_file;
 #[cfg(any(target_os = "linux", windows))]
 pub use waiting::child::{ARGUMENT as CHILD_ARGUMENT, Program, set_program};
-pub use waiting::{Deadline, Limits, exit_now, parse_seconds, set_timeout};
+pub use waiting::{Deadline, Limits, exit_now, parse_seconds, set_timeout, spare_address_space};
 
 #[cfg(test)]
 #[path = "../../seeded.rs"]

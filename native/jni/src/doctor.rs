@@ -16,6 +16,7 @@ use crate::failure::Failure;
 
 pub(crate) const METHODS: &[NativeMethod] = &[
     native! { static fn diagnose(deadline_nanos: jlong) -> JObject },
+    native! { static fn try_kernel(deadline_nanos: jlong) -> JObject },
     native! { static fn ensure_available() },
     native! { static fn report(redact: jboolean) -> JString },
     native! { static fn get_toolkits() -> JObject },
@@ -50,6 +51,14 @@ fn diagnose<'local>(
 ) -> Result<JObject<'local>, Failure> {
     let diagnosis = gpufacts::diagnose(&Subject::Here, convert::duration(deadline_nanos))?;
     to_java(env, &Described::new(diagnosis)?)
+}
+
+fn try_kernel<'local>(
+    env: &mut Env<'local>,
+    _: JClass,
+    deadline_nanos: jlong,
+) -> Result<JObject<'local>, Failure> {
+    to_java(env, &Described::new(gpufacts::try_kernel(convert::duration(deadline_nanos)))?)
 }
 
 fn ensure_available(_: &mut Env, _: JClass) -> Result<(), Failure> {

@@ -16,7 +16,7 @@ use crate::visibility;
 const CONTEXT_BYTES: u64 = 527 << 20;
 const SLOW_ATTRIBUTES: [i32; 2] = [13, 36];
 
-struct VisibleDevice {
+pub(crate) struct VisibleDevice {
     unit: Unit,
     retained: AtomicU32,
 }
@@ -33,13 +33,13 @@ fn devices() -> Result<&'static [VisibleDevice], i32> {
 }
 
 #[inline]
-fn device(ordinal: c_int, function: &str) -> Result<&'static VisibleDevice, i32> {
+pub(crate) fn device(ordinal: c_int, function: &str) -> Result<&'static VisibleDevice, i32> {
     let device = devices()?.get(ordinal as usize).ok_or(INVALID_DEVICE)?;
     device.unit.gpu.failures.check(function).map(|()| device)
 }
 
 #[inline]
-fn current() -> Result<c_int, i32> {
+pub(crate) fn current() -> Result<c_int, i32> {
     devices()?;
     Ok(CURRENT.get().checked_sub(1).ok_or(INVALID_CONTEXT)? as c_int)
 }
@@ -62,7 +62,7 @@ export! {
     fn cuGetErrorName(error: c_int, name: Out<*const c_char>) {
         name.set(match error {
             INVALID_VALUE => c"CUDA_ERROR_INVALID_VALUE",
-            2 => c"CUDA_ERROR_OUT_OF_MEMORY",
+            OUT_OF_MEMORY => c"CUDA_ERROR_OUT_OF_MEMORY",
             NOT_INITIALIZED => c"CUDA_ERROR_NOT_INITIALIZED",
             INVALID_CONTEXT => c"CUDA_ERROR_INVALID_CONTEXT",
             304 => c"CUDA_ERROR_OPERATING_SYSTEM",
@@ -118,7 +118,11 @@ export! {
 
     fn cuDevicePrimaryCtxRetain(context: Out<usize>, ordinal: c_int) {
         record(FUNCTION);
-        device(ordinal, FUNCTION)?.retained.fetch_add(1, Relaxed);
+        let device = device(ordinal, FUNCTION)?;
+        if device.unit.free_memory() < CONTEXT_BYTES {
+            return Err(OUT_OF_MEMORY);
+        }
+        device.retained.fetch_add(1, Relaxed);
         context.set(ordinal as usize + 1)
     }
 

@@ -118,9 +118,10 @@ export! {
         mode.set(unit(device, FUNCTION)?.gpu.attribute(COMPUTE_MODE))
     }
 
-    fn nvmlDeviceGetComputeRunningProcesses_v3(device: usize, count: Out<c_uint>, first_id: Out<c_uint>) {
-        let holder = unit(device, FUNCTION)?.gpu.figure("holder");
-        count.set((holder != 0).into()).and(first_id.set(holder))
+    fn nvmlDeviceGetComputeRunningProcesses_v3(device: usize, count: Out<c_uint>, first: Out<[u64; 2]>) {
+        let gpu = unit(device, FUNCTION)?.gpu;
+        let [holder, held] = ["holder", "held"].map(|name| u64::from(gpu.figure(name)));
+        count.set((holder != 0).into()).and(first.set([holder, held << 20]))
     }
 
     fn nvmlDeviceGetMaxMigDeviceCount(device: usize, count: Out<c_uint>) {

@@ -28,6 +28,7 @@ mod cu_result;
 mod cuda;
 mod folder;
 mod health;
+mod launch;
 mod nvml;
 mod out;
 mod visibility;

@@ -21,7 +21,7 @@
 //! | `address TEXT` | Its PCI address | by its place |
 //! | `speed N` | CUDA puts the highest first | by capability |
 //! | `mig N` | MIG is on, with this many instances | off |
-//! | `figure NAME N` | One of NVML's figures of health: `uncorrected`, `events`, `recovery`, `rows`, `rows-failed`, `pages`, `unrepairable`, `sram`, `fabric-state`, `fabric-status`, `fabric-health`, `confidential` (on the first GPU: 1 before the GPUs are marked ready, 2 after), `id` (the PCI device id), `holder` (a process id) or `licence` (1 for a vGPU without, 2 with) | 0 |
+//! | `figure NAME N` | One of NVML's figures of health: `uncorrected`, `events`, `recovery`, `rows`, `rows-failed`, `pages`, `unrepairable`, `sram`, `fabric-state`, `fabric-status`, `fabric-health`, `confidential` (on the first GPU: 1 before the GPUs are marked ready, 2 after), `id` (the PCI device id), `holder` (a process id), `held` (the MiB that it holds) or `licence` (1 for a vGPU without, 2 with) | 0 |
 //! | `figures-after FILE` | The figures are 0 until this file exists, so that a card can turn bad | |
 //! | `attribute ID VALUE` | One `CUdevice_attribute` | common limits, else 0 |
 //! | `fail FUNCTION CODE` | Calls about this GPU return the code | |
@@ -246,6 +246,11 @@ impl Unit {
         let hex = format!("{:032x}", u128::from_be_bytes(self.uuid()));
         let kind = if self.instance.is_some() { "MIG" } else { "GPU" };
         [kind, &hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-")
+    }
+
+    /// What the process that the figure `holder` names has left.
+    pub(crate) fn free_memory(self) -> u64 {
+        self.memory().saturating_sub(u64::from(self.gpu.figure("held")) << 20)
     }
 
     pub(crate) fn memory(self) -> u64 {

@@ -98,17 +98,19 @@ export! {
     }
 
     fn nvmlDeviceGetMemoryInfo(device: usize, total_free_used: Out<[u64; 3]>) {
-        let usable = unit(device, FUNCTION)?.memory();
-        total_free_used.set([usable + RESERVED_BYTES, usable, RESERVED_BYTES])
+        let unit = unit(device, FUNCTION)?;
+        let (total, free) = (unit.memory() + RESERVED_BYTES, unit.free_memory());
+        total_free_used.set([total, free, total - free])
     }
 
     fn nvmlDeviceGetMemoryInfo_v2(device: usize, memory: Option<&mut MemoryV2>) {
-        let usable = unit(device, FUNCTION)?.memory();
+        let unit = unit(device, FUNCTION)?;
+        let (usable, free) = (unit.memory(), unit.free_memory());
         let memory = memory.ok_or(INVALID_ARGUMENT)?;
         if memory.version != 0x0200_0028 {
             return Err(ARGUMENT_VERSION_MISMATCH);
         }
-        memory.total_reserved_free_used = [usable + RESERVED_BYTES, RESERVED_BYTES, usable, 0];
+        memory.total_reserved_free_used = [usable + RESERVED_BYTES, RESERVED_BYTES, free, usable - free];
         Ok(())
     }
 

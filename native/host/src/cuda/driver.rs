@@ -34,13 +34,15 @@ macro_rules! call {
     };
 }
 
+pub(super) use call;
+
 /// The driver's handle for a GPU.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Handle(sys::CUdevice);
+pub(super) struct Handle(pub(super) sys::CUdevice);
 
 /// libcuda, loaded and not necessarily initialised.
 pub struct Driver {
-    functions: sys::Functions,
+    pub(super) functions: sys::Functions,
     file: Option<PathBuf>,
     level: Result<CudaVersion, Error>,
 }
@@ -225,7 +227,7 @@ impl Driver {
     }
 
     #[cold]
-    fn error(&self, function: &'static str, code: i32) -> Error {
+    pub(super) fn error(&self, function: &'static str, code: i32) -> Error {
         let name = code::name(code).or_else(|| self.error_name(code));
         Error::Call { function, code, name: name.unwrap_or("UNNAMED_CUDA_ERROR") }
     }

@@ -25,7 +25,8 @@ impl Gpus {
         GPUS.get().map_or_else(|| Error::dated(START.start(Self::initialise).wait(deadline)?), Ok)
     }
 
-    fn initialise() -> Result<&'static Self, Error> {
+    /// [`Self::get`] on the calling thread, with no deadline.
+    pub(super) fn initialise() -> Result<&'static Self, Error> {
         GPUS.get_or_try(|| {
             let driver = Driver::load()?;
             let handles = driver.initialise()?.into_iter().enumerate();

@@ -25,4 +25,13 @@ crate::dylib::functions!(Functions {
     fn cuCtxGetCurrent(context: *mut CUcontext);
     fn cuCtxGetDevice(device: *mut CUdevice);
     fn cuMemGetInfo_v2(free: *mut usize, total: *mut usize);
+    // Only the child process of a trial calls these.
+    fn cuDevicePrimaryCtxRetain(context: *mut CUcontext, device: CUdevice);
+    fn cuCtxSetCurrent(context: CUcontext);
+    fn cuCtxSynchronize();
+    fn cuMemAlloc_v2(address: *mut u64, bytes: usize);
+    fn cuMemcpyDtoH_v2(to: *mut c_void, from: u64, bytes: usize);
+    fn cuModuleLoadData(module: *mut *mut c_void, image: *const c_void);
+    fn cuModuleGetFunction(kernel: *mut *mut c_void, module: *mut c_void, name: *const c_char);
+    fn cuLaunchKernel(kernel: *mut c_void, grid_x: c_uint, grid_y: c_uint, grid_z: c_uint, block_x: c_uint, block_y: c_uint, block_z: c_uint, shared_bytes: c_uint, stream: *mut c_void, arguments: *mut *mut c_void, extra: *mut *mut c_void);
 });

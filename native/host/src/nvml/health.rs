@@ -12,9 +12,6 @@ use super::sys;
 
 /// The room for retired pages. It is ample, since a card retires at most 64.
 const MOST_PAGES: usize = 256;
-/// The room for processes. They are listed only for a card in exclusive mode, which has one process
-/// or the clients of an MPS server.
-const MOST_PROCESSES: usize = 64;
 
 /// A card's registration with the NVSwitch fabric. Only one that has ended has a status and health.
 #[derive(Clone, Copy)]
@@ -78,15 +75,8 @@ impl NvmlGpu<'_> {
 
     /// The number of processes besides this one that have a context on the card.
     pub(super) fn other_processes(&self) -> Result<u32, Error> {
-        let mut count = MOST_PROCESSES as c_uint;
-        let mut processes = [sys::nvmlProcessInfo_t::default(); MOST_PROCESSES];
-        let list = processes.as_mut_ptr();
-        // SAFETY: the handle is NVML's, and the count is the array's length.
-        unsafe {
-            call!(self.nvml, nvmlDeviceGetComputeRunningProcesses_v3(self.handle, &mut count, list))
-        }?;
-        let listed = processes.iter().take(count as usize);
-        Ok(listed.filter(|process| process.pid != std::process::id()).count() as u32)
+        let all = self.compute_processes()?;
+        Ok(all.iter().filter(|process| process.pid != std::process::id()).count() as u32)
     }
 
     /// The number of MIG instances that this process may see.

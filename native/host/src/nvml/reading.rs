@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use gpufacts_model::Uuid;
-use gpufacts_model::machine::Status;
+use gpufacts_model::machine::{Holder, Status};
 
-use super::{Error, Nvml};
+use super::{Error, Nvml, NvmlGpu};
 use crate::waiting::{Deadline, Lane, Ticket, lock};
 
 /// How long a lane's thread stays after a read. A monitor that polls once a second then reuses the
@@ -60,9 +60,28 @@ impl Reading {
 
 /// The bytes of a GPU's memory that no process has allocated.
 pub(crate) fn free_memory(uuid: Uuid, deadline: Deadline) -> Result<u64, Error> {
+    ask_about(uuid, deadline, |gpu| gpu.memory().map(|memory| memory.free))
+}
+
+/// The processes that hold a GPU's memory, each once, as far as this one may see them.
+pub(crate) fn holders(uuid: Uuid, deadline: Deadline) -> Result<Vec<Holder>, Error> {
+    ask_about(uuid, deadline, |gpu| {
+        let mut all = gpu.compute_processes()?;
+        let mut drawing = gpu.graphics_processes().unwrap_or_default();
+        drawing.retain(|one| all.iter().all(|other| other.pid != one.pid));
+        all.append(&mut drawing);
+        Ok(all)
+    })
+}
+
+fn ask_about<T: Clone + Send + 'static>(
+    uuid: Uuid,
+    deadline: Deadline,
+    question: fn(&NvmlGpu) -> Result<T, Error>,
+) -> Result<T, Error> {
     let uuid = uuid.to_string();
     let (nvml, lane) = (Nvml::get(deadline)?, lane_of(&uuid));
-    lane.ask(lane.shorten(deadline), move || nvml.gpu_named(&uuid)?.memory().map(|it| it.free))?
+    lane.ask(lane.shorten(deadline), move || question(&nvml.gpu_named(&uuid)?))?
 }
 
 /// The live figures of the GPU whose UUID prints as `uuid`. This never initialises CUDA.

@@ -77,14 +77,6 @@ pub(super) struct nvmlFieldValue_t {
 }
 
 #[repr(C)]
-#[derive(Default, Clone, Copy)]
-pub(super) struct nvmlProcessInfo_t {
-    pub pid: c_uint,
-    pub used_gpu_memory: u64,
-    pub instance_ids: [c_uint; 2],
-}
-
-#[repr(C)]
 #[derive(Default)]
 pub(super) struct nvmlGridLicensableFeature_t {
     pub code: c_uint,
@@ -158,7 +150,6 @@ pub(super) const CONF_COMPUTE_SETTINGS_V1: c_uint =
 const _: () = assert!(
     size_of::<nvmlPciInfo_t>() == 68
         && size_of::<nvmlFieldValue_t>() == 40
-        && size_of::<nvmlProcessInfo_t>() == 24
         && size_of::<nvmlGridLicensableFeatures_t>() == 860
         && size_of::<nvmlEccSramErrorStatus_v1_t>() == 104
         && size_of::<nvmlSystemConfComputeSettings_v1_t>() == 20
@@ -193,7 +184,12 @@ crate::dylib::functions!(Functions {
     fn nvmlDeviceGetRetiredPages(device: nvmlDevice_t, cause: c_uint, count: *mut c_uint, addresses: *mut u64);
     fn nvmlDeviceGetRetiredPagesPendingStatus(device: nvmlDevice_t, pending: *mut c_uint);
     fn nvmlDeviceGetComputeMode(device: nvmlDevice_t, mode: *mut c_uint);
-    fn nvmlDeviceGetComputeRunningProcesses_v3(device: nvmlDevice_t, count: *mut c_uint, processes: *mut nvmlProcessInfo_t);
+    fn nvmlDeviceGetComputeRunningProcesses(device: nvmlDevice_t, count: *mut c_uint, records: *mut u64);
+    fn nvmlDeviceGetComputeRunningProcesses_v2(device: nvmlDevice_t, count: *mut c_uint, records: *mut u64);
+    fn nvmlDeviceGetComputeRunningProcesses_v3(device: nvmlDevice_t, count: *mut c_uint, records: *mut u64);
+    fn nvmlDeviceGetGraphicsRunningProcesses(device: nvmlDevice_t, count: *mut c_uint, records: *mut u64);
+    fn nvmlDeviceGetGraphicsRunningProcesses_v2(device: nvmlDevice_t, count: *mut c_uint, records: *mut u64);
+    fn nvmlDeviceGetGraphicsRunningProcesses_v3(device: nvmlDevice_t, count: *mut c_uint, records: *mut u64);
     fn nvmlDeviceGetMaxMigDeviceCount(device: nvmlDevice_t, count: *mut c_uint);
     fn nvmlDeviceGetMigDeviceHandleByIndex(device: nvmlDevice_t, index: c_uint, instance: *mut nvmlDevice_t);
     fn nvmlDeviceGetVirtualizationMode(device: nvmlDevice_t, mode: *mut c_uint);

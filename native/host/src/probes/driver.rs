@@ -34,6 +34,7 @@ pub(super) fn gpus(deadline: Deadline) -> Part<Vec<VisibleGpu>> {
         attributes: Vec::new(),
         free_memory_bytes: None,
         is_in_own_use: false,
+        room: None,
     };
     Part::of(Gpus::get(deadline).map(|gpus| gpus.all().iter().map(describe).collect()))
 }

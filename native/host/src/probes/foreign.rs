@@ -110,5 +110,6 @@ pub fn serve_parent() -> ! {
         Job::ListOpencl => serde_json::to_value(opencl::devices()),
         Job::ListVulkan => serde_json::to_value(vulkan::devices()),
         Job::AskRuntime(file) => serde_json::to_value(runtime::load_and_ask(file.as_ref())),
+        Job::TryKernel(_) => serde_json::to_value(crate::cuda::run_trial_kernel()),
     })
 }

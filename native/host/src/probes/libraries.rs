@@ -42,6 +42,7 @@ pub(super) fn read(tree: &Tree) -> Libraries {
         .partition(|found| found.release().is_none());
     unlinked.retain(|found| files.iter().all(|linked| linked.file != found.file));
     Libraries {
+        ptx_compiler: super::compiler::read(tree, &files),
         files,
         loader_path: Tree::loader_path(),
         notes: tree.notes(),

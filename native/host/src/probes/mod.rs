@@ -5,6 +5,8 @@
 //! only waits until its deadline. Only this module and `Tree::own` decide whether the machine is
 //! real, simulated or saved.
 
+mod compiler;
+mod confinement;
 mod driver;
 mod foreign;
 mod health;
@@ -13,7 +15,9 @@ mod libraries;
 mod live;
 mod nodes;
 mod process;
+mod room;
 mod surroundings;
+mod trial;
 mod unloaded;
 mod waiter;
 mod wanted;
@@ -24,6 +28,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+pub use confinement::read as read_confinement;
 #[cfg(any(target_os = "linux", windows))]
 pub use foreign::serve_parent;
 use gpufacts_model::OperatingSystem;
@@ -31,6 +36,7 @@ use gpufacts_model::machine::{
     Cause, Condition, Driver, Kernel, Libraries, Machine, Management, Part, Runtime, Search,
     Source, Step, found,
 };
+pub use trial::try_kernels;
 pub use unloaded::ModuleReader;
 use waiter::Waiter;
 pub use wanted::Wanted;
@@ -150,6 +156,13 @@ fn picture(tree: &Tree, wanted: Wanted, limits: Limits, reader: ModuleReader) ->
     });
     machine.old_answers = waiter.old_answers;
     live::add(&mut machine, wanted, rest_by);
+    if wanted.room {
+        room::add(&mut machine, rest_by);
+    }
+    // This comes last, when the other probes have given back their descriptors.
+    if wanted.confinement && machine.source == Source::Process {
+        machine.confinement = confinement::read(&machine.started());
+    }
     machine
 }
 

@@ -16,6 +16,10 @@ pub struct Wanted {
     pub(crate) health: bool,
     /// The status of NVIDIA's GPUs that only OpenCL or Vulkan shows.
     pub(crate) every_status: bool,
+    /// The memory that each GPU has left. This needs `cuda` and `nvml`.
+    pub(crate) room: bool,
+    /// The limits and the sandbox of the process. This needs `cuda`.
+    pub(crate) confinement: bool,
     pub(crate) toolkits: bool,
     pub(crate) runtime: bool,
     pub(crate) opencl: bool,
@@ -60,7 +64,7 @@ impl Wanted {
 
     /// These parts, for a caller who already has CUDA's answer.
     pub fn without_cuda(self) -> Self {
-        Self { cuda: None, ..self }
+        Self { cuda: None, room: false, confinement: false, ..self }
     }
 
     /// The places where the driver's release can be read.
@@ -71,7 +75,14 @@ impl Wanted {
     /// All that the doctor's rules read.
     pub fn diagnosis() -> Self {
         let cuda = Some(Detail::Identity);
-        Self { cuda, toolkits: true, runtime: true, ..Self::causes() }
+        Self {
+            cuda,
+            room: true,
+            confinement: true,
+            toolkits: true,
+            runtime: true,
+            ..Self::causes()
+        }
     }
 
     /// All that can show why CUDA did not start.

@@ -13,6 +13,9 @@ const SHORT: Duration = Duration::from_secs(10);
 /// The time for optional work that would hold up a caller who can do without it.
 const BRIEF: Duration = Duration::from_secs(2);
 
+/// The default for the trial of one GPU, which may have to power up first.
+const TRIAL: Duration = Duration::from_secs(30);
+
 static TIMEOUT: OnceLock<Duration> = OnceLock::new();
 
 /// Replaces the default deadlines for the rest of the process.
@@ -47,6 +50,11 @@ impl Deadline {
     /// The deadline for a call whose caller gave none.
     pub fn usual() -> Self {
         Self::after(timeout_or(USUAL))
+    }
+
+    /// The deadline for the trial of one GPU, if the caller gave none.
+    pub(crate) fn for_trial() -> Self {
+        Self::after(timeout_or(TRIAL))
     }
 
     /// A deadline that never comes, for a thread that nobody waits for.

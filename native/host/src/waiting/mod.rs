@@ -19,6 +19,17 @@ pub use deadline::{Deadline, Limits, parse_seconds, set_timeout};
 pub(crate) use lane::{Lane, Ticket};
 pub(crate) use probe::{Answer, Probe, Run};
 
+/// Keeps glibc from reserving 64 MiB of addresses for each lane's thread, which would make a limit
+/// seem tighter than it is for another program. Only gpufacts' own binary may call this.
+#[allow(unsafe_code)]
+pub fn spare_address_space() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the call takes no pointer.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}
+
 /// Ends the process without its exit handlers, which wait for a library that is stuck while it loads.
 #[allow(unsafe_code)]
 pub fn exit_now(status: u8) -> ! {

@@ -173,6 +173,26 @@ pub struct Libraries {
     /// `libcuda.so.1`.
     #[serde(default)]
     pub unlinked: Vec<DriverFile>,
+    /// The driver's compiler of PTX, where it is known how that driver finds it.
+    #[serde(default)]
+    pub ptx_compiler: Option<Compiler>,
+}
+
+/// What the driver would get when it loads its compiler of PTX.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "state", content = "file", rename_all = "camelCase")]
+pub enum Compiler {
+    /// It would get a library.
+    Present,
+    /// It would get this file, which is no library.
+    Broken(String),
+    /// It would get nothing.
+    Missing,
+}
+
+impl Compiler {
+    /// The name by which the driver loads it.
+    pub const LIBRARY: &str = "libnvidia-ptxjitcompiler.so.1";
 }
 
 /// One libcuda.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DriverFile, Part};
+use super::{DriverFile, Part, Room};
 use crate::{ComputeCapability, CudaVersion, DriverRelease, Uuid};
 
 /// What libcuda tells before it is initialised.
@@ -29,6 +29,9 @@ pub struct VisibleGpu {
     /// In exclusive compute mode, whether this process was seen to have a context on it.
     #[serde(default)]
     pub is_in_own_use: bool,
+    /// Whether a new process would find room on it, where that was asked.
+    #[serde(default)]
+    pub room: Option<Room>,
 }
 
 /// The facts about a GPU that never change. The clock rates are left out, because each takes 0.8 ms
@@ -75,6 +78,11 @@ impl VisibleGpu {
     /// Whether it answers, and has no identity only because its old driver gives no UUID.
     pub(crate) fn lacks_uuid(&self) -> bool {
         matches!(self.identity, Part::Absent(_))
+    }
+
+    /// Whether the process that asked was seen to have a context on it.
+    pub fn has_own_context(&self) -> bool {
+        self.is_in_own_use || self.room.as_ref().is_some_and(|room| room.has_own_context)
     }
 
     /// The value of an attribute, if it was read.

@@ -6,6 +6,7 @@
 
 mod api_devices;
 mod condition;
+mod confinement;
 mod device;
 mod failure;
 mod files;
@@ -15,19 +16,22 @@ mod no_answer;
 mod note;
 mod old_answers;
 mod part;
+mod room;
 mod source;
 mod status;
 mod surroundings;
 mod toolkits;
+mod trial;
 mod vendor_version;
 
 use std::collections::BTreeMap;
 
 pub use api_devices::{Absence, ApiDevices, Cause};
 pub use condition::{Condition, Remapping, Retirement};
+pub use confinement::{Action, Allowance, Confinement, Refusal};
 pub use device::{Api, Device, DeviceKind, NVIDIA, pci_address, uuid_text};
 pub use failure::{Failure, FailureName};
-pub use files::{BadNode, DriverFile, DriverKind, Kernel, Libraries, Module, PciDevice};
+pub use files::{BadNode, Compiler, DriverFile, DriverKind, Kernel, Libraries, Module, PciDevice};
 pub use gpus::{Card, Driver, Identity, Management, VisibleGpu};
 pub use kernel::{CardAccess, ModuleFile, NodeFault, Place, Product, Unloaded};
 pub use no_answer::{Crash, NoAnswer, Stall, Step};
@@ -35,11 +39,13 @@ pub use note::{Note, Problem};
 pub use old_answers::{Age, OldAnswers};
 pub(crate) use part::NOT_ASKED;
 pub use part::{Part, found};
+pub use room::{Holder, Room};
 use serde::{Deserialize, Serialize};
 pub use source::Source;
 pub use status::Status;
 pub use surroundings::{Scheduler, Surroundings};
 pub use toolkits::{Libdevice, Runtime, Search, Target, Toolkit};
+pub use trial::{Spared, Trial, TrialStep};
 pub use vendor_version::VendorVersion;
 
 use crate::cuda::environment::MPS_PIPES;
@@ -88,9 +94,24 @@ pub struct Machine {
     /// The parts that were late, and hold an earlier answer.
     #[serde(default)]
     pub old_answers: OldAnswers,
+    /// The limits and the sandbox of the process, where they were read.
+    #[serde(default)]
+    pub confinement: Option<Confinement>,
+    /// The trial of a kernel on each visible GPU, if the user asked for one.
+    #[serde(default)]
+    pub trial: Option<Vec<Trial>>,
 }
 
 impl Machine {
+    /// This machine without what may be different a moment later, such as a full GPU. A scheduler
+    /// must not judge a machine by that.
+    pub fn without_passing_states(mut self) -> Self {
+        if let Part::Found { value: gpus } = &mut self.cuda {
+            gpus.iter_mut().for_each(|gpu| gpu.room = None);
+        }
+        Self { trial: None, ..self }
+    }
+
     /// The system whose remedies and driver releases apply, wherever this picture is read.
     pub fn operating_system(&self) -> OperatingSystem {
         if self.system == "windows" { OperatingSystem::Windows } else { OperatingSystem::Linux }

@@ -36,6 +36,8 @@ pub(crate) enum Job {
     ListVulkan,
     /// Asks this libcudart for its version.
     AskRuntime(OsString),
+    /// Runs a kernel on the GPU that has this UUID, which is the only one that the child sees.
+    TryKernel(String),
 }
 
 #[cfg(any(target_os = "linux", windows))]

@@ -5,6 +5,7 @@ use std::process::Child;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use gpufacts_model::cuda::environment::VISIBLE_DEVICES;
 use gpufacts_model::machine::{Crash, NoAnswer, Step};
 use serde_json::Value;
 
@@ -33,6 +34,10 @@ fn start(job: &Job) -> io::Result<(Child, Channel)> {
     };
     // A tool that the driver injects, such as the stream guard, is meant for the parent.
     command.env_remove("CUDA_INJECTION64_PATH");
+    if let Job::TryKernel(uuid) = job {
+        // A cached build would hide a compiler that is missing, and a new one would be a file left behind.
+        command.env("CUDA_CACHE_DISABLE", "1").env(VISIBLE_DEVICES, uuid);
+    }
     system::start(command, format!("{}\n", serde_json::to_string(job)?).as_bytes())
 }
 

@@ -3,10 +3,12 @@
 //! the toolkit.
 
 mod text;
+mod tried;
 
 use std::path::PathBuf;
 
 use serde::Serialize;
+use tried::Tried;
 
 use super::finding::{Code, Finding, Severity};
 use super::{defuse, rules};
@@ -25,6 +27,8 @@ pub struct Diagnosis {
     /// The visible GPUs that have no fault which would be an error if they were alone. There are
     /// none if CUDA is not usable.
     pub usable_gpus: Vec<Uuid>,
+    /// The trial of each GPU, if the user asked for one.
+    trial: Option<Vec<Tried>>,
     kernel_module: Option<DriverRelease>,
     driver_library: Option<DriverRelease>,
     driver_level: Option<CudaVersion>,
@@ -72,6 +76,10 @@ impl Diagnosis {
             usable,
             findings,
             usable_gpus,
+            trial: machine
+                .trial
+                .as_ref()
+                .map(|all| all.iter().map(|it| Tried::of(machine, it)).collect()),
             kernel_module: machine.module_release().cloned(),
             driver_library: machine.library_release(),
             driver_level: machine.level(),

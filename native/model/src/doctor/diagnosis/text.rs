@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::Diagnosis;
 use crate::doctor::rules::{Account, Standing};
+use crate::machine::Source;
 use crate::printable;
 
 /// The text shows only this many lines of a finding's evidence, so that it is short enough to
@@ -12,7 +13,8 @@ use crate::printable;
 const MOST_EVIDENCE_SHOWN: usize = 10;
 
 impl Diagnosis {
-    /// The text between the headline and the versions. Each paragraph starts with an empty line.
+    /// The text between the headline and the versions: what was tried, and then paragraphs that
+    /// each start with an empty line.
     pub fn details(&self) -> impl fmt::Display {
         Details(self)
     }
@@ -49,7 +51,13 @@ struct Details<'diagnosis>(&'diagnosis Diagnosis);
 
 impl fmt::Display for Details<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Diagnosis { findings, usable, cards, gpus, .. } = self.0;
+        let Diagnosis { findings, usable, cards, gpus, trial, source, .. } = self.0;
+        if trial.is_none() && *usable && *source != Source::Files {
+            writeln!(f, "No kernel was run. `doctor --try` and `Cuda.tryKernel()` run one.")?;
+        }
+        for gpu in trial.iter().flatten() {
+            writeln!(f, "{}", printable(&gpu.to_string()))?;
+        }
         for (index, finding) in findings.iter().enumerate() {
             write!(f, "\n{} {}", finding.severity, finding.code)?;
             if index > 0 || *usable {

@@ -6,16 +6,21 @@
 mod absent;
 mod accounting;
 mod cards;
+mod compiler;
 mod devices;
 mod fit;
 mod health;
 mod kernel_module;
 mod library;
+mod limits;
 mod modes;
 mod nodes;
 mod not_ready;
 mod remedy;
+mod room;
+mod sandbox;
 mod start;
+mod trial;
 mod unanswered;
 mod windows;
 mod wording;
@@ -54,6 +59,15 @@ pub(super) fn findings(machine: &Machine) -> Vec<Finding> {
     findings.extend(modes::compute_modes(machine));
     findings.extend(others.into_iter().flatten().chain(unanswered::optional_parts(machine)));
     findings.extend(fit::unsupported_by_toolkit(machine));
+    // A process that has run out of something cannot finish its other probes either, which is no bug.
+    if findings
+        .first()
+        .is_some_and(|cause| matches!(cause.code, Code::ProcessLimit | Code::SandboxRefusal))
+    {
+        findings.retain(|finding| finding.code != Code::InternalError);
+    }
+    findings.extend(first_kernel(machine));
+    trial::weigh(machine, &mut findings);
     // One good card keeps the machine usable.
     let is_any_left = !gpus_left(machine, &findings).is_empty();
     for finding in findings.iter_mut().filter(|finding| !finding.ruled_out.is_empty()) {
@@ -61,6 +75,13 @@ pub(super) fn findings(machine: &Machine) -> Vec<Finding> {
     }
     findings.sort_by_key(|finding| finding.severity);
     findings
+}
+
+/// What a first kernel needs beyond a driver that starts, and is not here.
+fn first_kernel(machine: &Machine) -> Vec<Finding> {
+    let refusal = machine.started().found().and_then(|()| sandbox::refusal(machine));
+    let of_process = refusal.into_iter().chain(limits::too_tight(machine));
+    of_process.chain(room::of_gpus(machine)).chain(compiler::missing(machine)).collect()
 }
 
 /// The visible GPUs that none of these findings rules out.

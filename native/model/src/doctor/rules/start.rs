@@ -2,8 +2,8 @@
 //! of the `Machine` decides among them.
 
 use super::{
-    absent, cards, devices, health, kernel_module, library, modes, nodes, not_ready, remedy,
-    unanswered,
+    absent, cards, devices, health, kernel_module, library, limits, modes, nodes, not_ready,
+    remedy, sandbox, unanswered,
 };
 use crate::OperatingSystem;
 use crate::cuda::code;
@@ -13,6 +13,14 @@ use crate::machine::{Failure, FailureName, Machine, Part, Place};
 
 /// The one cause of a failed start of CUDA, or `None` if it started.
 pub(in crate::doctor) fn start_failure(machine: &Machine, start: &Part<()>) -> Option<Finding> {
+    // A process that is short of descriptors or is refused /proc misreads much else, so these two
+    // come first. Neither matters where there is no driver to start.
+    let confined = || limits::exhausted(machine, start).or_else(|| sandbox::refusal(machine));
+    if matches!(start, Part::Failed(_) | Part::NotAsked { .. })
+        && let Some(cause) = confined()
+    {
+        return Some(cause.seen(start.failure().map(|failure| failure.message)));
+    }
     match start {
         Part::Found { .. } => None,
         Part::Absent(error) | Part::Failed(error) => Some(match machine.operating_system() {
@@ -20,7 +28,8 @@ pub(in crate::doctor) fn start_failure(machine: &Machine, start: &Part<()>) -> O
             OperatingSystem::Windows => super::windows::cause_of(machine, error),
         }),
         Part::TimedOut(stall) => Some(unanswered::cuda_timed_out(machine, stall)),
-        Part::Crashed(_) | Part::NotAsked { .. } => start.failure().map(unanswered::internal_error),
+        Part::Crashed(_) | Part::NotAsked { .. } => limits::likely_cause(machine, start)
+            .or_else(|| start.failure().map(unanswered::internal_error)),
     }
 }
 
@@ -36,17 +45,6 @@ fn cause_of(machine: &Machine, error: &Failure) -> Finding {
     // If WSL lacks its device node, no library could reach a GPU, so that cause comes before those
     // about libraries.
     let on_wsl = || machine.is_wsl().then(|| nodes::cause(machine))?;
-    let by_code = || match error.code? {
-        code::SYSTEM_DRIVER_MISMATCH => Some(library::mismatch(machine)),
-        code::COMPAT_NOT_SUPPORTED_ON_DEVICE => Some(library::compat_unsupported(machine)),
-        code::SYSTEM_NOT_READY => not_ready::cause(machine),
-        code::INVALID_DEVICE => devices::bad_order(machine).or_else(|| devices::hidden(machine)),
-        code::DEVICE_NOT_LICENSED => Some(modes::unlicensed(machine)),
-        mps @ code::MPS_CONNECTION_FAILED..=code::MPS_MAX_CONNECTIONS_REACHED => {
-            Some(mps_failed(machine, mps))
-        }
-        _ => None,
-    };
     let in_kernel = || {
         // The kernel is not to blame if there is no error code, which means that the library is not
         // NVIDIA's, or if this process ran out of memory.
@@ -61,10 +59,26 @@ fn cause_of(machine: &Machine, error: &Failure) -> Finding {
     let finding = particular
         .or_else(on_wsl)
         .or_else(|| library::wsl_shadowed(machine))
-        .or_else(by_code)
+        .or_else(|| by_code(machine, error))
         .or_else(in_kernel)
+        .or_else(|| limits::likely_cause(machine, &Part::Failed(error.clone())))
         .unwrap_or_else(|| init_failed(machine, error));
     finding.seen([error.to_string()])
+}
+
+/// The cause of an error whose code has only one meaning.
+pub(super) fn by_code(machine: &Machine, error: &Failure) -> Option<Finding> {
+    match error.code? {
+        code::SYSTEM_DRIVER_MISMATCH => Some(library::mismatch(machine)),
+        code::COMPAT_NOT_SUPPORTED_ON_DEVICE => Some(library::compat_unsupported(machine)),
+        code::SYSTEM_NOT_READY => not_ready::cause(machine),
+        code::INVALID_DEVICE => devices::bad_order(machine).or_else(|| devices::hidden(machine)),
+        code::DEVICE_NOT_LICENSED => Some(modes::unlicensed(machine)),
+        mps @ code::MPS_CONNECTION_FAILED..=code::MPS_MAX_CONNECTIONS_REACHED => {
+            Some(mps_failed(machine, mps))
+        }
+        _ => None,
+    }
 }
 
 fn mps_failed(machine: &Machine, error: i32) -> Finding {
@@ -99,6 +113,14 @@ fn init_failed(machine: &Machine, error: &Failure) -> Finding {
         (FailureName::MissingSymbol | FailureName::BadDriverAnswer, _) => (
             "the library does not behave as NVIDIA's driver does",
             "Check that this libcuda is the one that the driver installed, and reinstall the driver.".into(),
+        ),
+        (_, Some(code::OUT_OF_MEMORY)) if machine.confinement.is_some() => (
+            "it could not reserve memory, although this process's address space has no limit",
+            "Check that the system has memory to spare, and that no sanitizer has taken the addresses that the driver uses.".into(),
+        ),
+        (_, Some(code::OPERATING_SYSTEM)) => (
+            "the operating system refused it something, and gpufacts can't tell what",
+            "Run the program under `strace -f -Z`, which lists the calls that fail, or outside its sandbox.".into(),
         ),
         (_, Some(code::OUT_OF_MEMORY)) => (
             "it could not reserve memory",

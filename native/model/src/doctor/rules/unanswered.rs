@@ -39,6 +39,12 @@ pub(super) fn internal_error(fault: Failure) -> Finding {
         .seen([fault.message])
 }
 
+/// The finding for a trial that the user asked for, and that could not be made.
+pub(super) fn no_trial(why: Failure) -> Finding {
+    let remedy = "A trial needs a driver that gives the GPU's UUID, leave to start a child process, and no other trial running in this process.";
+    Finding::error(Code::InternalError, format!("No kernel could be tried: {why}."), remedy)
+}
+
 /// Findings for the probes other than CUDA's that stalled or crashed. Probes that stalled on the
 /// same call or path share one finding.
 pub(super) fn optional_parts(machine: &Machine) -> Vec<Finding> {

@@ -13,7 +13,7 @@ mod uuids;
 
 use serde_json::Value;
 
-use crate::machine::Machine;
+use crate::machine::{Machine, Part};
 use names::Names;
 use uuids::Uuids;
 
@@ -35,7 +35,7 @@ enum Holds {
 /// The machine without its host's name, its UUIDs, and the names in its paths that are not known to
 /// be the system's or NVIDIA's.
 pub fn redact(machine: &Machine) -> serde_json::Result<Machine> {
-    let mut json = serde_json::to_value(Machine { host_name: None, ..machine.clone() })?;
+    let mut json = serde_json::to_value(without_names(machine.clone()))?;
     let between: &[char] = if machine.system == "windows" { &[';'] } else { &[':', ';'] };
     let (mut names, mut uuids) = (Names::keeping(kernel_releases(machine)), Uuids::default());
     // Whole paths come first, since they show where a name with a comma or a space ends in prose.
@@ -51,6 +51,15 @@ pub fn redact(machine: &Machine) -> serde_json::Result<Machine> {
         *text = uuids.replace_in(text);
     });
     serde_json::from_value(json)
+}
+
+/// Removes the names of the host, and of the processes that hold a GPU's memory.
+fn without_names(mut machine: Machine) -> Machine {
+    if let Part::Found { value: gpus } = &mut machine.cuda {
+        let holders = gpus.iter_mut().filter_map(|gpu| gpu.room.as_mut()?.holders.as_mut());
+        holders.flatten().for_each(|holder| holder.name = None);
+    }
+    Machine { host_name: None, ..machine }
 }
 
 /// The kernels that the report names anyway, after which the folders of modules are named.

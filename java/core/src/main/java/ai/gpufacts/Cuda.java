@@ -348,6 +348,31 @@ public final class Cuda {
   }
 
   /**
+   * Diagnoses as {@link #diagnose()} does, and then proves the answer by running a small kernel on
+   * each visible GPU. Each GPU gets 30 seconds, unless {@code gpufacts.timeoutSeconds} is set.
+   *
+   * <p>The kernel runs in a child process, on one GPU at a time, so this process gets no context.
+   * The child takes about half a gigabyte of the GPU's memory for a moment, which can make another
+   * program's allocation fail. A GPU that this process's own context blocks is not tried, and the
+   * text says so. This method never throws.
+   *
+   * @return the diagnosis that {@code gpufacts doctor --try} gives
+   */
+  public static Diagnosis tryKernel() {
+    return Diagnosis.withTrial(Deadlines.USUAL);
+  }
+
+  /**
+   * Runs a small kernel on each visible GPU, as {@link #tryKernel()} does.
+   *
+   * @param deadline how long to wait for the diagnosis, and again for each GPU's kernel
+   * @return the diagnosis
+   */
+  public static Diagnosis tryKernel(Duration deadline) {
+    return Diagnosis.withTrial(Deadlines.nanos(deadline));
+  }
+
+  /**
    * Describes this machine in the form that {@code gpufacts report} saves. From that text, {@code
    * gpufacts doctor --from FILE} gives the same findings on any other machine, and the testkit can
    * simulate the GPUs. This initialises the driver, and works however broken CUDA is.

@@ -11,6 +11,7 @@ import java.nio.file.Paths;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * The result of {@link Cuda#diagnose()}: whether CUDA is usable in this process, and if not, why.
@@ -106,10 +107,17 @@ public final class Diagnosis implements Serializable {
   }
 
   static Diagnosis within(long deadlineNanos) {
+    return askedAs(() -> DoctorNatives.diagnose(deadlineNanos), "diagnose", deadlineNanos);
+  }
+
+  static Diagnosis withTrial(long deadlineNanos) {
+    return askedAs(() -> DoctorNatives.tryKernel(deadlineNanos), "tryKernel", deadlineNanos);
+  }
+
+  private static Diagnosis askedAs(Supplier<Object> call, Object... question) {
     try {
       NativeLibrary.link(DoctorNatives.class);
-      return new Diagnosis(
-          SharedCall.ask(() -> DoctorNatives.diagnose(deadlineNanos), "diagnose", deadlineNanos));
+      return new Diagnosis(SharedCall.ask(call, question));
     } catch (NativeLibraryException e) {
       return new Diagnosis(Finding.NATIVE_LIBRARY, e.summary() + ".", e.getCause(), e.remedy());
     } catch (RuntimeException e) {

@@ -127,6 +127,21 @@ public final class Finding implements Serializable {
   /** A GPU is slowed by heat or by a power brake. */
   public static final String GPU_SLOWED = "GPU_SLOWED";
 
+  /** Other processes leave a GPU too little memory for a new context. */
+  public static final String GPU_MEMORY_FULL = "GPU_MEMORY_FULL";
+
+  /** The driver lacks the library with which it compiles PTX. */
+  public static final String NO_PTX_COMPILER = "NO_PTX_COMPILER";
+
+  /** A limit on open files, threads, memory or address space leaves too little for CUDA. */
+  public static final String PROCESS_LIMIT = "PROCESS_LIMIT";
+
+  /** A system-call filter, a mount or a security module refuses something that the driver does. */
+  public static final String SANDBOX_REFUSAL = "SANDBOX_REFUSAL";
+
+  /** The kernel of {@link Cuda#tryKernel()} did not run, for a reason that no other code covers. */
+  public static final String TRIAL_FAILED = "TRIAL_FAILED";
+
   /** The visible GPUs differ in compute capability. */
   public static final String MIXED_GPUS = "MIXED_GPUS";
 

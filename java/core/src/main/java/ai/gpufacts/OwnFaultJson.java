@@ -11,7 +11,7 @@ final class OwnFaultJson {
   private static final String DOCUMENT =
       "{\"schema\": 1, \"simulated\": false, \"usable\": false, \"findings\": [{\"code\": %s,"
           + " \"severity\": \"error\", \"summary\": %s, \"evidence\": [%s], \"remedy\": %s,"
-          + " \"gpuUuid\": null}], \"usableGpus\": [],"
+          + " \"gpuUuid\": null}], \"usableGpus\": [], \"trial\": null,"
           + " \"kernelModule\": null, \"driverLibrary\": null, \"driverLevel\": null,"
           + " \"runtime\": null, \"toolkit\": null, \"sources\": {\"kernelModule\": %5$s,"
           + " \"driverLibrary\": %5$s, \"driverLevel\": %5$s, \"runtime\": %5$s,"

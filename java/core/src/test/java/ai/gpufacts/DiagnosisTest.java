@@ -142,7 +142,7 @@ class DiagnosisTest {
     "804, COMPAT_UNSUPPORTED, cuda-compat",
     "802, FABRIC_NOT_READY, Fabric Manager",
     "999, INIT_FAILED, nvidia_uvm",
-    "2, INIT_FAILED, ulimit",
+    "2, INIT_FAILED, could not reserve memory",
     "304, INIT_FAILED, CUDA_ERROR_OPERATING_SYSTEM",
     "100, INIT_FAILED, CUDA_ERROR_NO_DEVICE"
   })

@@ -51,7 +51,7 @@ class ReportTest {
   void reportOfARealCardGivesTheLinesThatWerePrintedThere() throws Exception {
     Path h100 = Places.checkout("tests/reports/v1-h100.json");
     assertThat(Machine.host().binary("doctor", "--from", h100).succeeded().out)
-        .startsWith("CUDA is usable: 1 x NVIDIA H100 80GB HBM3 (9.0).\n\nKernel module")
+        .startsWith("CUDA is usable: 1 x NVIDIA H100 80GB HBM3 (9.0).\nNo kernel was run.")
         .containsIgnoringWhitespaces(
             "Kernel module 580.178.04 /sys/module/nvidia/version",
             "libcuda.so.580.178.04, found through LD_LIBRARY_PATH",

@@ -76,7 +76,7 @@ class ShortageTest {
               Diagnosis diagnosis = Descriptors.whileOnly(0, Cuda::diagnose);
               assertThat(diagnosis.findings())
                   .extracting(Finding::code)
-                  .containsOnly(Finding.INTERNAL_ERROR);
+                  .containsExactly(Finding.PROCESS_LIMIT);
               assertThat(diagnosis.toString()).contains(SHORTAGE);
 
               assertThat(Cuda.getDriverVersion()).isEqualTo(13000);

@@ -19,6 +19,7 @@ public final class Main {
     all.put("first-answer", FirstAnswer::run);
     all.put("repeated-call", RepeatedCall::alike);
     all.put("mixed-cards", RepeatedCall::mixed);
+    all.put("doctor", DoctorCost::run);
     all.put("toolkits", ToolkitSearch::run);
     all.put("spark-tasks", SparkCost::tasks);
     all.put("spark-fleet", SparkCost::fleet);

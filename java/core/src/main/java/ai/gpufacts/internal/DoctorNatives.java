@@ -7,6 +7,8 @@ public final class DoctorNatives {
   /** A negative deadline stands for the usual one. */
   public static native Object diagnose(long deadlineNanos);
 
+  public static native Object tryKernel(long deadlineNanos);
+
   public static native void ensureAvailable();
 
   public static native String report(boolean redact);

@@ -25,7 +25,7 @@ final class PrivateFolder {
   static final boolean POSIX = File.separatorChar == '/';
 
   /** The free space that a place must have. {@code ReleaseJarTest} checks that the library fits. */
-  private static final long ROOM_BYTES = 5_000_000;
+  private static final long ROOM_BYTES = 7_000_000;
 
   /**
    * The user id that seems to own root's folders inside a user namespace that does not map root, as
@@ -106,7 +106,7 @@ final class PrivateFolder {
     }
     // A file system with no size limit reports 0 for both its usable and its total space.
     if (place.getUsableSpace() < ROOM_BYTES && place.getTotalSpace() > 0) {
-      throw new IOException("less than 5 MB free");
+      throw new IOException("less than 7 MB free");
     }
     // Links are resolved first, because someone could point one elsewhere after the checks below.
     File parent = place.getCanonicalFile();

@@ -53,7 +53,7 @@ class PrivateFolderTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"noexec, mounted noexec", "ro, not writable", "size=64k, less than 5 MB free"})
+  @CsvSource({"noexec, mounted noexec", "ro, not writable", "size=64k, less than 7 MB free"})
   @NeedsExtra
   void unfitMountIsPassedOverUnlessItWasChosen(String option, String reason) throws Exception {
     String mount = "mount -t tmpfs -o " + option + " none \"$0\"";

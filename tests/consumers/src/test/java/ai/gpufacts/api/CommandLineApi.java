@@ -33,6 +33,8 @@ final class CommandLineApi {
     report(keys, working, "devices", "--api=cuda");
     report(keys, broken, "devices", "--api=cuda");
     report(keys, broken, "doctor");
+    Machine halfWorking = Machine.simulated("gpu 9.0", "gpu 9.0", "fail cuLaunchKernel 719");
+    report(keys, halfWorking.withPlainEnvironment(), "doctor", "--try");
 
     FileTree image = new FileTree().toolkit("usr/local/cuda", "13.0.1");
     image.driver("usr/lib64", "580.65.06").text("sys/module/nvidia/version", "580.65.06");

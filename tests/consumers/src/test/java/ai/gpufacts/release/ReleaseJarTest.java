@@ -32,7 +32,7 @@ class ReleaseJarTest {
       })
   void libraryFitsTheRoomThatTheLoaderAsksOfAFolder(String library) throws Exception {
     try (JarFile jar = new JarFile(Places.jar().toFile())) {
-      assertThat(jar.getEntry(NATIVE + "/" + library).getSize()).isLessThan(5_000_000);
+      assertThat(jar.getEntry(NATIVE + "/" + library).getSize()).isLessThan(7_000_000);
     }
   }
 

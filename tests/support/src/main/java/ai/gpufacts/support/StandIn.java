@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
 /** The stand-in driver, installed in a folder as NVIDIA installs the real one. */
 public final class StandIn {
   public static final String RELEASE = "580.178.04";
+  public static final String PTX_COMPILER = "libnvidia-ptxjitcompiler.so.1";
 
   private static final String LIBCUDA = "libcuda.so.1";
   private static final String NVML = "libnvidia-ml.so.1";
@@ -30,6 +31,8 @@ public final class StandIn {
     Files.copy(library, folder.resolve(NVML));
     Path libcuda = Files.copy(library, folder.resolve("libcuda.so." + RELEASE));
     Files.createSymbolicLink(folder.resolve(LIBCUDA), libcuda.getFileName());
+    // The doctor reads only the start of this file, and the stand-in never loads it.
+    Files.write(folder.resolve(PTX_COMPILER), "\177ELF".getBytes(ISO_8859_1));
     Files.write(folder.resolve("machine.txt"), Arrays.asList(description));
     Files.createFile(folder.resolve("calls.log"));
   }
