@@ -45,6 +45,7 @@ pub fn wait(mut child: Child) -> io::Result<ExitStatus> {
     status
 }
 
+/// Waits for the child. This system has no signals to pass on.
 #[cfg(not(unix))]
 pub fn wait(mut child: Child) -> io::Result<ExitStatus> {
     child.wait()
