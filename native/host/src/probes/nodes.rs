@@ -7,6 +7,7 @@ use gpufacts_model::machine::{BadNode, CardAccess, Kernel, NodeFault};
 use crate::system::{Access, Node, Tree};
 use crate::waiting::step;
 
+const NVIDIA_MAJOR: u32 = 195;
 const UVM: &str = "/dev/nvidia-uvm";
 /// A Jetson's memory manager, which CUDA opens only to read.
 const NVMAP: &str = "/dev/nvmap";
@@ -62,8 +63,11 @@ fn card_nodes(tree: &Tree) -> impl Iterator<Item = String> {
 
 /// Counts the cards that this process may open, and those that are kept from it.
 pub(super) fn card_access(tree: &Tree) -> CardAccess {
+    // A sandbox may hide a card by mounting /dev/null over its node.
+    let is_drivers = |node: &Node| node.numbers.is_some_and(|(major, _)| major == NVIDIA_MAJOR);
+    let nodes = card_nodes(tree).filter_map(|path| tree.node(&path));
     let (open, closed): (Vec<_>, Vec<_>) =
-        card_nodes(tree).partition(|path| needed(tree, path).is_none());
+        nodes.partition(|node| is_drivers(node) && refused(tree, node).is_none());
     let options = tree.text("/proc/driver/nvidia/params").unwrap_or_default();
     // `GpuBlacklist` is the option's former name.
     let lists = options
@@ -219,7 +223,7 @@ mod tests {
             [("/dev/nvidia3", ""), ("/dev/nvidiactl", ""), ("/proc/driver/nvidia/params", options)];
         let CardAccess { open_nodes, closed_nodes, excluded_cards } =
             card_access(&Files::of(&files).tree());
-        assert_eq!((open_nodes + closed_nodes, excluded_cards), (1, 2));
+        assert_eq!((open_nodes, closed_nodes, excluded_cards), (0, 1, 2));
     }
 
     #[test]

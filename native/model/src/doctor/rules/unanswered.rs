@@ -99,7 +99,7 @@ fn failing_gpus(machine: &Machine) -> Option<Finding> {
         Code::InitFailed,
         format!("The driver started, but the GPU with CUDA ordinal {first} does not answer."),
         format!(
-            "Keep work off this GPU, and look in {} on the host for Xid errors that name it.",
+            "Keep work off this GPU, and look in {} for Xid errors that name it.",
             Wording::of(machine).log
         ),
     );
