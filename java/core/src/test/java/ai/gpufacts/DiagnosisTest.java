@@ -262,7 +262,7 @@ class DiagnosisTest {
               .contains(remedy.substring(4, remedy.length() - 1));
         });
     assertThat(machine.env("CUDA_PATH", toolkits.at("other")).binary("doctor").out)
-        .contains("Set CUDA_HOME to " + toolkits.at("other"));
+        .contains("Set CUDA_HOME to '" + toolkits.at("other") + "'");
   }
 
   @Test

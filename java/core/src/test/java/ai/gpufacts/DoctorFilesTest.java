@@ -72,7 +72,7 @@ class DoctorFilesTest {
   @ValueSource(strings = {"run/opengl-driver/lib", "usr/lib/wsl/lib", "usr/local/nvidia/lib64"})
   void driverOffThePath(String folder) throws Exception {
     image.driver(folder, "550.90.07");
-    causeIs("DRIVER_NOT_ON_PATH", "Add /" + folder + " to LD_LIBRARY_PATH");
+    causeIs("DRIVER_NOT_ON_PATH", "Add '/" + folder + "' to LD_LIBRARY_PATH");
     Replay.doctor(machine.env("LD_LIBRARY_PATH", "/" + folder), "--root", image.root).succeeded();
   }
 
@@ -101,7 +101,7 @@ class DoctorFilesTest {
     image.driver("usr/local/cuda/compat", "580.95.05").driver(LIB, "580.178.04");
     machine.env("LD_LIBRARY_PATH", "/usr/local/cuda/compat");
     module("580.178.04");
-    causeIs("DRIVER_MISMATCH", "Remove /usr/local/cuda/compat from LD_LIBRARY_PATH", LIB);
+    causeIs("DRIVER_MISMATCH", "Remove '/usr/local/cuda/compat' from LD_LIBRARY_PATH", LIB);
     module("535.54.03");
     Replay.doctor(machine, "--root", image.root).succeeded();
   }

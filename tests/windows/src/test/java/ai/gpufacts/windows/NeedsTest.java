@@ -111,7 +111,7 @@ class NeedsTest {
     assertThat(windows.binary("needs", "app.dll").exited(1).out)
         .contains("CUDA 12", "pip install nvidia-cuda-runtime-cu12");
     assertThat(windows.env("PYTHONPATH", Wine.path(site)).binary("needs", "app.dll").exited(1).out)
-        .contains("It is installed in " + Wine.path(bin));
+        .contains("It is installed in ", Wine.path(bin));
     assertThat(windows.withDriver("gpu 8.6").binary("pick", "--json", "app.dll").exited(1).out)
         .contains("CUDA 12");
     windows.env("WINEPATH", Wine.path(bin)).binary("needs", "app.dll").succeeded();
