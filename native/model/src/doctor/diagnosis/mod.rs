@@ -45,6 +45,8 @@ pub struct Diagnosis {
     source: Source,
     #[serde(skip)]
     was_cuda_only_queued: bool,
+    #[serde(skip)]
+    is_room_unknown: bool,
 }
 
 /// Where each version was read, or why it is absent.
@@ -91,6 +93,7 @@ impl Diagnosis {
             gpus,
             source: machine.source,
             was_cuda_only_queued: rules::is_cuda_only_queued(machine),
+            is_room_unknown: rules::is_room_unknown(machine),
         }
     }
 

@@ -53,7 +53,12 @@ impl fmt::Display for Details<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Diagnosis { findings, usable, cards, gpus, trial, source, .. } = self.0;
         if trial.is_none() && *usable && *source != Source::Files {
-            writeln!(f, "No kernel was run. `doctor --try` and `Cuda.tryKernel()` run one.")?;
+            let room = if self.0.is_room_unknown {
+                "Whether the memory has room for one is not known. "
+            } else {
+                ""
+            };
+            writeln!(f, "No kernel was run. {room}`doctor --try` and `Cuda.tryKernel()` run one.")?;
         }
         for gpu in trial.iter().flatten() {
             writeln!(f, "{}", printable(&gpu.to_string()))?;

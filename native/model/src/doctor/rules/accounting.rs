@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{cards, health, remedy};
-use crate::cuda::environment::VISIBLE_DEVICES;
+use crate::cuda::environment::{VISIBLE_DEVICES, first_bad_entry};
 use crate::doctor::finding::{Code, Finding, Severity};
 use crate::machine::{CardAccess, Condition, Machine, PciDevice, Place};
 
@@ -97,7 +97,7 @@ fn by_own_signs(machine: &Machine, card: &PciDevice) -> Option<Standing> {
         Some(if condition.mig_instances.is_some() {
             Standing::Hidden
         } else {
-            left_out_by_cuda(machine)
+            left_out_by_cuda(machine, condition.uuid.as_deref())
         })
     } else if !card.is_bound_to_nvidia() && (card.bound_to.is_some() || card.is_reserved) {
         Some(Standing::OtherDriver)
@@ -111,17 +111,37 @@ fn by_own_signs(machine: &Machine, card: &PciDevice) -> Option<Standing> {
 }
 
 /// The standing of a card that the driver runs and that CUDA does not show.
-fn left_out_by_cuda(machine: &Machine) -> Standing {
+fn left_out_by_cuda(machine: &Machine, uuid: Option<&str>) -> Standing {
     // Before driver 570, a process that has a MIG instance gets no whole GPU beside it.
-    if machine.variable(VISIBLE_DEVICES).is_some()
-        || machine.visible().iter().any(|gpu| gpu.uuid.mig)
-    {
-        Standing::Hidden
-    } else if machine.may_use_mps() {
-        // The server chooses its clients' GPUs by its own environment.
+    if machine.visible().iter().any(|gpu| gpu.uuid.mig) {
+        return Standing::Hidden;
+    }
+    let standing = machine
+        .variable(VISIBLE_DEVICES)
+        .map_or(Standing::Missing, |list| by_list(machine, list, uuid));
+    // The server of MPS chooses its clients' GPUs by its own environment.
+    if standing == Standing::Missing && machine.may_use_mps() {
         Standing::Unknown
     } else {
+        standing
+    }
+}
+
+/// The standing of such a card under a list of visible devices, which hides only what it leaves out.
+fn by_list(machine: &Machine, list: &str, uuid: Option<&str>) -> Standing {
+    let known: Vec<String> = machine.conditions().iter().filter_map(|it| it.uuid.clone()).collect();
+    let entries = list.split(',').count();
+    // A bad entry ends the list, and has a finding of its own.
+    if entries <= machine.gpus().len() || first_bad_entry(list, &known).is_some() {
+        Standing::Hidden
+    } else if list.starts_with("GPU-") {
+        let is_named = |uuid: &str| list.split(',').any(|entry| uuid.starts_with(entry));
+        if uuid.is_some_and(is_named) { Standing::Missing } else { Standing::Hidden }
+    } else if entries == known.len() {
         Standing::Missing
+    } else {
+        // Numbers count in CUDA's order, so it is not known which card the list asked for in vain.
+        Standing::Unknown
     }
 }
 
@@ -150,7 +170,7 @@ fn of_unlisted(machine: &Machine, count: usize) -> Standing {
     } else if !unplaced.is_empty() || explained > 0 {
         Standing::Unknown
     } else if machine.health.found().is_none() {
-        left_out_by_cuda(machine)
+        left_out_by_cuda(machine, None)
     } else {
         Standing::Missing
     }
@@ -241,6 +261,8 @@ mod tests {
     #[test]
     fn a_card_that_is_missing_for_no_reason_is_a_warning() {
         let without_nvml = with_second(Some("nvidia")).with(|it| it.health = Part::default());
+        let uuids: Vec<String> =
+            with_listed_second().conditions().iter().flat_map(|it| it.uuid.clone()).collect();
         let faults = [
             (with_second(Some("nvidia")), "module holds it"),
             (with_second(Some("nvidia")).with_variable(VISIBLE_DEVICES, "0"), "module holds it"),
@@ -249,6 +271,11 @@ mod tests {
             (without_nvml, "module holds it"),
             (with_second(None), "no driver"),
             (with_listed_second(), "NVML lists it"),
+            (with_listed_second().with_variable(VISIBLE_DEVICES, "0,1"), "NVML lists it"),
+            (
+                with_listed_second().with_variable(VISIBLE_DEVICES, &uuids.join(",")),
+                "NVML lists it",
+            ),
         ];
         for (machine, words) in faults {
             let finding = only(&machine, Code::GpuMissing);

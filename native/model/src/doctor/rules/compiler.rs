@@ -1,9 +1,10 @@
 //! The rule for a driver that lacks the library with which it compiles PTX.
 
+use super::modes;
 use crate::doctor::finding::{Code, Finding, Severity};
 use crate::machine::{Compiler, Machine, Source};
 
-/// A warning and no error, since code that was built for the GPU still runs.
+/// A warning, since code that was built for the GPU still runs, unless the driver is told to ignore it.
 pub(super) fn missing(machine: &Machine) -> Option<Finding> {
     let is_judged = machine.started().found().is_some() || machine.source == Source::Files;
     let compiler = machine.libraries.found()?.ptx_compiler.as_ref().filter(|_| is_judged)?;
@@ -24,17 +25,22 @@ pub(super) fn finding(machine: &Machine) -> Finding {
     } else {
         "Install the driver's compute libraries again, and put their folder on the loader's path."
     };
+    let (severity, effect) = if modes::jit(machine).forces_ptx() {
+        (Severity::Error, "and a variable makes the driver compile all code")
+    } else {
+        (Severity::Warning, "so only code that was built for this GPU runs")
+    };
     let summary = format!(
-        "The driver's PTX compiler, {}, is missing or broken, so only code that was built for this GPU runs.",
+        "The driver's PTX compiler, {}, is missing or broken, {effect}.",
         Compiler::LIBRARY
     );
-    Finding::error(Code::NoPtxCompiler, summary, remedy).with_severity(Severity::Warning)
+    Finding::error(Code::NoPtxCompiler, summary, remedy).with_severity(severity)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixtures::machines::{self, Change, alarms, only};
+    use crate::fixtures::machines::{self, Change, alarms, cause, only};
 
     #[test]
     fn a_missing_compiler_is_a_warning_and_an_unknown_one_is_not() {
@@ -42,6 +48,8 @@ mod tests {
         for bad in [Compiler::Missing, Compiler::Broken("/usr/lib/empty".to_owned())] {
             assert_eq!(only(&with(Some(bad)), Code::NoPtxCompiler).severity, Severity::Warning);
         }
+        let forced = with(Some(Compiler::Missing)).with_variable("CUDA_FORCE_PTX_JIT", "1");
+        cause(&forced, Code::NoPtxCompiler);
         assert_eq!([alarms(&with(Some(Compiler::Present))), alarms(&with(None))], [[], []]);
     }
 }

@@ -51,7 +51,7 @@ const ADDRESS_SPACE: Limit = Limit {
     name: "address space",
     read: |it| it.address_space,
     is_bytes: true,
-    to_start: 13 << 30,
+    to_start: 12_500 * MIB,
     for_kernel: 770 * MIB,
     codes: &[code::OUT_OF_MEMORY],
     settings: ["ulimit -v", "ulimit -v", "LimitAS"],
@@ -205,6 +205,10 @@ mod tests {
     fn address_space_is_blamed_only_where_it_is_limited() {
         let free = machines::host("H100").failing(2).confined(|_| ());
         assert!(!said(&free, Code::InitFailed).contains("ulimit"));
+        let enough = machines::host("H100")
+            .failing(304)
+            .confined(|it| it.address_space = leaving(13_672 * MIB, 13_600 * MIB));
+        cause(&enough, Code::InitFailed);
         let limited = free.confined(|it| it.address_space = leaving(20 << 30, 19 << 30));
         assert!(said(&limited, Code::ProcessLimit).contains("ulimit -v"));
     }

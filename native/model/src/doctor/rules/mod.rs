@@ -27,6 +27,7 @@ mod wording;
 
 pub(super) use accounting::{Account, Standing, accounts};
 pub(super) use health::errors_of;
+pub(super) use room::is_room_unknown;
 pub(super) use start::start_failure;
 pub(super) use unanswered::is_cuda_only_queued;
 

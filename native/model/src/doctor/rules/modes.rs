@@ -122,8 +122,12 @@ fn compute_mode(machine: &Machine, gpu: &VisibleGpu) -> Option<Finding> {
     Some(finding.about(uuid).ruling_out(identity).seen([format!("{name} has compute mode {mode}")]))
 }
 
+pub(super) fn jit(machine: &Machine) -> JitVariables {
+    JitVariables::read(|name| machine.variable(name).map(str::to_owned))
+}
+
 pub(super) fn jit_variables(machine: &Machine) -> Option<Finding> {
-    let jit = JitVariables::read(|name| machine.variable(name).map(str::to_owned));
+    let jit = jit(machine);
     let (severity, effect) = match (jit.forces_ptx(), jit.compiles_ptx()) {
         (false, true) => return None,
         (true, true) => (

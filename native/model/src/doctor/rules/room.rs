@@ -18,6 +18,14 @@ pub(super) fn of_gpus(machine: &Machine) -> Vec<Finding> {
     machine.gpus().iter().filter_map(|gpu| of_gpu(machine, gpu)).collect()
 }
 
+/// Whether there is a GPU whose free memory would matter, and could not be read.
+pub(in crate::doctor) fn is_room_unknown(machine: &Machine) -> bool {
+    let is_known = |gpu: &VisibleGpu| {
+        gpu.has_own_context() || gpu.room.as_ref().is_some_and(|it| it.free_bytes.is_some())
+    };
+    !machine.gpus().iter().all(is_known)
+}
+
 fn of_gpu(machine: &Machine, gpu: &VisibleGpu) -> Option<Finding> {
     // A process that has its context needs no room for one, and its pool may well hold the rest.
     let room = gpu.room.as_ref().filter(|room| room.is_short() && !gpu.has_own_context())?;
@@ -28,7 +36,8 @@ fn of_gpu(machine: &Machine, gpu: &VisibleGpu) -> Option<Finding> {
         format!("and a context can take {} MiB", Room::CONTEXT_BYTES >> 20)
     };
     let mut holders: Vec<&Holder> = room.holders.iter().flatten().collect();
-    holders.sort_by_key(|holder| Reverse(holder.memory_bytes));
+    // A holder of unknown size may hold it all.
+    holders.sort_by_key(|holder| Reverse(holder.memory_bytes.unwrap_or(u64::MAX)));
     let (who, remedy) = blame(machine, identity, room, &holders);
     let summary = format!(
         "The {} at {} has {} MiB of memory free, {effect}: {who}.",
@@ -118,6 +127,14 @@ mod tests {
         );
         assert_eq!(only(&with(64), Code::GpuMemoryFull).severity, Severity::Warning);
         assert_eq!(alarms(&with(528)), []);
+    }
+
+    #[test]
+    fn a_small_holder_is_not_named_for_one_of_unknown_size() {
+        let machine = held(machines::host("T4"), 9, 4).with_room(0, |it| {
+            it.holders.as_mut().unwrap().push(Holder { pid: 7, ..Holder::default() })
+        });
+        assert!(cause(&machine, Code::GpuMemoryFull).summary.contains("process 7 holds some"));
     }
 
     #[test]

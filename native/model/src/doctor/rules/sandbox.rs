@@ -68,7 +68,7 @@ fn for_filter(machine: &Machine, action: &Action) -> String {
 mod tests {
     use super::*;
     use crate::fixtures::machines::{self, Change, alarms, cause, said};
-    use crate::machine::Refusal;
+    use crate::machine::{Allowance, Refusal};
 
     fn refusing(machine: Machine, action: Action, errno: i32) -> Machine {
         machine.confined(|it| {
@@ -94,6 +94,14 @@ mod tests {
             let said = said(&refusing(failed.clone(), action, errno), Code::SandboxRefusal);
             assert!(said.contains(words) && !said.contains("on the host"), "{said}");
         }
+    }
+
+    #[test]
+    fn a_refusal_that_was_seen_comes_before_a_limit_that_is_only_near() {
+        let refused = refusing(machines::host("H100").failing(304), Action::MakeSocket, 1);
+        let near =
+            refused.confined(|it| it.group_threads = Some(Allowance { limit: 32, left: 10 }));
+        cause(&near, Code::SandboxRefusal);
     }
 
     #[test]

@@ -15,7 +15,7 @@ use crate::machine::{Failure, FailureName, Machine, Part, Place};
 pub(in crate::doctor) fn start_failure(machine: &Machine, start: &Part<()>) -> Option<Finding> {
     // A process that is short of descriptors or is refused /proc misreads much else, so these two
     // come first. Neither matters where there is no driver to start.
-    let confined = || limits::exhausted(machine, start).or_else(|| sandbox::refusal(machine));
+    let confined = || sandbox::refusal(machine).or_else(|| limits::exhausted(machine, start));
     if matches!(start, Part::Failed(_) | Part::NotAsked { .. })
         && let Some(cause) = confined()
     {

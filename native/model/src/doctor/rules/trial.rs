@@ -3,7 +3,7 @@
 //! A trial that passed withdraws the findings that it disproves. One that failed confirms a finding
 //! that explains its step and code, or else gets a finding of its own.
 
-use super::{compiler, start, unanswered};
+use super::{compiler, modes, start, unanswered};
 use crate::cuda::code;
 use crate::doctor::finding::{Code, Finding, Severity};
 use crate::machine::{Failure, Identity, Machine, Part, Stall, Step, Trial, TrialStep};
@@ -47,20 +47,37 @@ fn add_failure(
 ) {
     let at = trial.step.map(|step| format!(" at {step}")).unwrap_or_default();
     let evidence = format!("the trial on GPU {} failed{at}: {failure}", gpu.ordinal);
-    let explains =
-        |code: &Code| findings.iter().position(|it| it.code == *code && is_about(it, gpu));
+    let do_cubins_run =
+        failure.code.is_some_and(is_of_compiler) && !modes::jit(machine).forces_ptx();
+    let has_other_passed = machine.trial.iter().flatten().any(|it| it.outcome.found().is_some());
+    let explains = |code: &Code| match code {
+        // Every GPU is tried under the same limits.
+        Code::ProcessLimit if has_other_passed => None,
+        _ => findings.iter().position(|it| it.code == *code && is_about(it, gpu)),
+    };
     let finding = match explanations(trial.step, failure.code).iter().find_map(explains) {
         Some(place) => findings.remove(place),
         None => unforeseen(machine, trial, gpu, failure),
     };
     let finding = finding.seen([evidence]);
-    findings.push(match (trial.step, finding.code) {
+    findings.push(match finding.code {
+        Code::InternalError if has_other_passed => finding.about(gpu.uuid).ruling_out(gpu),
         // The trial did not take place, so it is not known whether any GPU is usable.
-        (_, Code::InternalError) => finding,
-        // A context was made, so cubins still run.
-        (Some(TrialStep::Compile), _) => finding,
+        Code::InternalError => finding,
+        _ if do_cubins_run => finding,
         _ => finding.ruling_out(gpu),
     });
+}
+
+/// Whether only the compiler gives this code. Any other failure to load code stops a cubin too.
+fn is_of_compiler(code: i32) -> bool {
+    [
+        code::INVALID_PTX,
+        code::JIT_COMPILER_NOT_FOUND,
+        code::UNSUPPORTED_PTX_VERSION,
+        code::JIT_COMPILATION_DISABLED,
+    ]
+    .contains(&code)
 }
 
 /// The kinds of finding that would explain this failure, the likeliest first.
@@ -70,16 +87,22 @@ fn explanations(step: Option<TrialStep>, code: Option<i32>) -> &'static [Code] {
         (Some(TrialStep::Compile), Some(code::JIT_COMPILER_NOT_FOUND)) => {
             &[Code::ProcessLimit, Code::NoPtxCompiler]
         }
-        (Some(TrialStep::Compile), _) => &[Code::ProcessLimit],
         (_, Some(code::OUT_OF_MEMORY)) => &[Code::GpuMemoryFull, Code::ProcessLimit],
         (_, Some(code::OPERATING_SYSTEM)) => &[Code::SandboxRefusal, Code::ProcessLimit],
-        (Some(TrialStep::Context), _) => &[
+        (Some(TrialStep::Context), Some(code::DEVICE_UNAVAILABLE | code::UNKNOWN)) => &[
             Code::ComputeMode,
             Code::VgpuUnlicensed,
             Code::GpuLost,
             Code::GpuNeedsReset,
             Code::GpuMemoryFault,
             Code::ProcessLimit,
+        ],
+        (Some(TrialStep::Context), _) => &[
+            Code::ComputeMode,
+            Code::VgpuUnlicensed,
+            Code::GpuLost,
+            Code::GpuNeedsReset,
+            Code::GpuMemoryFault,
         ],
         _ => &[Code::GpuLost, Code::GpuNeedsReset, Code::GpuMemoryFault],
     }
@@ -111,11 +134,12 @@ fn unforeseen(machine: &Machine, trial: &Trial, gpu: &Identity, failure: Failure
             "gpufacts can't tell the cause. Save the evidence with `gpufacts report --try`, and pass it to whoever runs the machine."
         }
     };
-    let step = trial.step.map_or("the driver".to_owned(), |step| step.to_string());
-    let summary = format!(
-        "No kernel ran on the {} at {}: {step} failed ({}).",
-        gpu.name, gpu.pci_address, failure.name
-    );
+    let what = match trial.step {
+        Some(step) => format!("{step} failed ({})", failure.name),
+        // A crash names the driver's function in which it came.
+        None => failure.message,
+    };
+    let summary = format!("No kernel ran on the {} at {}: {what}.", gpu.name, gpu.pci_address);
     Finding::error(Code::TrialFailed, summary, remedy)
         .about(gpu.uuid)
         .with_severity(Severity::Warning)
@@ -127,7 +151,7 @@ mod tests {
     use crate::Diagnosis;
     use crate::fixtures::machines::{self, Change, alarms, cause, only};
     use crate::fixtures::reports::healthy_but;
-    use crate::machine::{Allowance, Compiler, FailureName, NoAnswer, Spared};
+    use crate::machine::{Allowance, Compiler, Crash, FailureName, NoAnswer, Spared};
 
     fn tried(machine: Machine, trial: Trial) -> Machine {
         machine.with(|it| it.trial.get_or_insert_default().push(trial))
@@ -177,6 +201,43 @@ mod tests {
     }
 
     #[test]
+    fn a_failure_to_load_that_would_stop_a_cubin_too_is_an_error() {
+        cause(&failing(tight(), TrialStep::Compile, 2), Code::GpuMemoryFull);
+        cause(&failing(machines::host("T4"), TrialStep::Compile, 214), Code::TrialFailed);
+        let forced = || machines::host("T4").with_variable("CUDA_FORCE_PTX_JIT", "1");
+        cause(&failing(forced(), TrialStep::Compile, 221), Code::NoPtxCompiler);
+        cause(&failing(forced(), TrialStep::Compile, 222), Code::TrialFailed);
+    }
+
+    #[test]
+    fn a_limit_is_not_blamed_for_what_it_cannot_cause() {
+        let limited = |machine: Machine| {
+            machine.confined(|it| it.descriptors = Some(Allowance { limit: 34, left: 18 }))
+        };
+        cause(&failing(limited(machines::host("T4")), TrialStep::Context, 214), Code::TrialFailed);
+        let second_passed = tried(limited(healthy_but(&[])), Trial::answered(1, Ok(Ok(()))));
+        assert!(
+            alarms(&failing(second_passed, TrialStep::Context, 46)).contains(&Code::TrialFailed)
+        );
+    }
+
+    #[test]
+    fn a_gpu_that_could_not_be_tried_takes_nothing_from_one_that_passed() {
+        let passed = tried(healthy_but(&[]), Trial::answered(0, Ok(Ok(()))));
+        let both = tried(passed, Trial::answered(1, Err(NoAnswer::Broke("no child".to_owned()))));
+        let diagnosis = Diagnosis::of(&both);
+        assert!(diagnosis.usable && diagnosis.usable_gpus == [both.visible()[0].uuid]);
+    }
+
+    #[test]
+    fn a_crash_names_the_call_in_which_it_came() {
+        let during = Step::Call("cuModuleLoadData".into());
+        let crash = NoAnswer::Crashed(Crash { during, signal: Some(11), exit_status: None });
+        let crashed = tried(machines::host("T4"), Trial::answered(0, Err(crash)));
+        assert!(cause(&crashed, Code::TrialFailed).summary.contains("cuModuleLoadData crashed"));
+    }
+
+    #[test]
     fn a_failure_with_no_evidence_gets_no_cause_and_rules_out_only_its_gpu() {
         let alone =
             cause(&failing(machines::host("T4"), TrialStep::Launch, 719), Code::TrialFailed);
@@ -202,7 +263,13 @@ mod tests {
     #[test]
     fn the_text_says_whether_a_kernel_was_run() {
         let text = |machine: &Machine| Diagnosis::of(machine).to_string();
-        assert!(text(&machines::host("T4")).contains("No kernel was run"));
+        let with_free =
+            |bytes| text(&machines::host("T4").with_room(0, |it| it.free_bytes = bytes));
+        assert!(with_free(Some(8 << 30)).contains("No kernel was run. `doctor"));
+        assert!(
+            with_free(None)
+                .contains("No kernel was run. Whether the memory has room for one is not known")
+        );
         let passed = text(&tried(machines::host("T4"), Trial::answered(0, Ok(Ok(())))));
         assert!(
             passed.contains("A kernel ran on GPU 0") && !passed.contains("No kernel"),
