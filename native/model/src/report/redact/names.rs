@@ -20,7 +20,7 @@ impl Names {
     }
 
     /// Whether the name gives nothing away.
-    pub(super) fn keeps(&self, name: &str) -> bool {
+    fn keeps(&self, name: &str) -> bool {
         let is_drive = matches!(name.as_bytes(), [letter, b':'] if letter.is_ascii_alphabetic());
         is_drive
             || !name.contains(char::is_alphanumeric)
@@ -44,7 +44,7 @@ impl Names {
         done
     }
 
-    /// Replaces the names that were met before and that would seem to end early in prose.
+    /// Replaces the names that were met before and that would seem to be several words in prose.
     pub(super) fn replace_awkward_ones(&mut self, text: &str) -> String {
         let is_awkward = |name: &&String| name.contains([' ', '"', '`']);
         let mut awkward: Vec<String> = self.replaced.iter().filter(is_awkward).cloned().collect();
@@ -54,6 +54,7 @@ impl Names {
             let placeholder = self.placeholder(&name);
             for mark in SEPARATORS {
                 text = text.replace(&format!("{mark}{name}"), &format!("{mark}{placeholder}"));
+                text = text.replace(&format!("{name}{mark}"), &format!("{placeholder}{mark}"));
             }
         }
         text

@@ -3,8 +3,27 @@
 
 use super::names::{Names, SEPARATORS};
 
-/// What follows a path in the messages of gpufacts and of the system's loader.
-const ENDS: [&str; 7] = [": ", ", ", "; ", "`", "\"", " /", " did not "];
+/// These close a sentence of gpufacts that has one path, so all that comes before them is that path.
+const CLOSINGS: [&str; 3] =
+    [", which does not exist", ", which holds no toolkit", " did not return"];
+/// What follows a path in other messages of gpufacts and of the system's loader. A bare comma or colon
+/// is not among them, since a name may have one.
+const ENDS: [&str; 10] = [
+    " /",
+    ", $",
+    ", and for a toolkit in ",
+    ", and in the chosen toolkit",
+    " and Python's site-packages",
+    " and the system's library folders",
+    " is not an OpenCL driver",
+    ". Install one",
+    " has no .icd file",
+    ": cannot open shared object file",
+];
+/// A name with one of these endings, and perhaps a version after it, is the last of its path.
+const FILE_ENDINGS: [&str; 5] = [".so", ".dll", ".icd", ".json", ".conf"];
+/// The sentence's own marks, which may stand right after a path.
+const STOPS: [char; 5] = ['.', ',', ':', ';', ')'];
 /// What follows these words is a path, even if it has no slash.
 const LINK_TO: &str = "a link to ";
 /// These have a slash, and are no path.
@@ -27,7 +46,8 @@ pub(super) fn replace_paths(text: &str, between: &[char], names: &mut Names) -> 
         } else if word.is_empty() {
             (1, first.to_string())
         } else if looks_like_path(word) || done.ends_with(LINK_TO) {
-            let path = path_start(rest, names);
+            let is_in_command = done.matches('`').count() % 2 == 1;
+            let path = path_start(rest, is_in_command);
             (path.len(), names.replace_in_paths(path, &[]))
         } else {
             (word.len(), word.to_owned())
@@ -56,22 +76,24 @@ fn quoted_start(text: &str) -> &str {
 }
 
 /// The path at the start of the text, which is never empty.
-fn path_start<'text>(text: &'text str, names: &Names) -> &'text str {
-    let ends = ENDS.iter().filter_map(|end| text.find(end)).filter(|&at| at > 0);
-    let longest = &text[..ends.min().unwrap_or(text.len())];
-    let last_name = longest.rfind(SEPARATORS).map_or(0, |at| at + 1);
-    let without_stop = |name: &'text str| name.trim_end_matches(['.', ')', ':']);
-    let name = &longest[last_name..];
-    // A name may have spaces, but a known name ends before other words if it is a file's, or an item
-    // in a list.
-    let first_word = without_stop(name.split(' ').next().unwrap_or_default());
-    let is_whole = first_word.contains('.') || name[first_word.len()..].starts_with(" and ");
-    let name = if names.keeps(name) {
-        name
-    } else if is_whole && names.keeps(first_word) {
-        first_word
-    } else {
-        without_stop(name)
-    };
-    &longest[..last_name + name.len()]
+fn path_start(text: &str, is_in_command: bool) -> &str {
+    let closing = CLOSINGS.iter().filter_map(|closing| text.rfind(closing)).max();
+    if let Some(at) = closing.filter(|&at| at > 0) {
+        return &text[..at];
+    }
+    let ends = ENDS.iter().filter_map(|end| text.find(end));
+    let end_of_command = text.find('`').filter(|_| is_in_command);
+    let after_file = text.match_indices(' ').map(|(at, _)| at).find(|&at| is_file(&text[..at]));
+    let end = ends.chain(end_of_command).chain(after_file).filter(|&at| at > 0).min();
+    let longest = &text[..end.unwrap_or(text.len())];
+    match longest.trim_end_matches(STOPS) {
+        "" => longest,
+        path => path,
+    }
+}
+
+fn is_file(path: &str) -> bool {
+    let bare =
+        path.trim_end_matches(STOPS).trim_end_matches(|c: char| c == '.' || c.is_ascii_digit());
+    FILE_ENDINGS.iter().any(|ending| bare.ends_with(ending))
 }

@@ -72,6 +72,34 @@ fn paths_in_a_message_are_found_and_its_other_words_stay() {
 }
 
 #[test]
+fn marks_in_a_name_do_not_end_a_path_that_only_a_message_has() {
+    for name in [
+        "Doe, Jane",
+        "x: moon v2",
+        "a; b",
+        "cuda, Jane",
+        "12.4 moon",
+        "lib and moon",
+        "a \"b\" c",
+        "a`b c",
+    ] {
+        for sentence in [
+            "names /opt/{}, which holds no toolkit",
+            "is a link to /opt/{}/libcuda.so.5, which does not exist",
+            "is a link to {}, which does not exist",
+            "reading /mnt/{} did not return",
+            "/opt/{}/libcuda.so.1: file too short",
+            "/opt/{} has no .icd file",
+            "no platform from /opt/{}/libcuda.so.1, /opt/{}",
+            "in the chosen toolkit, /opt/{}. Install one, or set CUDA_HOME",
+        ] {
+            let expected = without_numbers(&sentence.replace("{}", "name1"));
+            assert_eq!(message_after(&sentence.replace("{}", name)), expected);
+        }
+    }
+}
+
+#[test]
 fn no_name_and_no_uuid_is_left_anywhere() {
     let note = json!([{"subject": "CUDA_HOME", "problem": "names /gpfs/Doe, Jane, which holds no toolkit"}]);
     let machine = healthy_but(&[
