@@ -12,7 +12,7 @@ public final class Precision {
       System.err.println(Cuda.diagnose());
       return "FP32 on the CPU";
     }
-    boolean hasBf16 = Cuda.getCurrentDevice().supports(Feature.BF16);
+    boolean hasBf16 = Cuda.getComputeCapability().supports(Feature.BF16);
     return hasBf16 ? "BF16 on the GPU" : "FP32 on the GPU";
   }
 

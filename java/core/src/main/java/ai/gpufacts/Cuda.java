@@ -253,6 +253,9 @@ public final class Cuda {
   /**
    * Describes the current device.
    *
+   * <p>On Spark, ask on the task's own thread. A thread that has neither a task nor a CUDA context
+   * gets the executor's first GPU, even where {@link #getComputeCapability} would throw.
+   *
    * @return the device
    * @throws CudaException if CUDA is not {@linkplain #isAvailable() available}
    */
