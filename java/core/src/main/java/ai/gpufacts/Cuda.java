@@ -96,8 +96,7 @@ public final class Cuda {
    * @see #getComputeCapabilityMajor
    */
   public static ComputeCapability getComputeCapability() {
-    int kept = CudaNatives.keptCapability();
-    return kept > 0 ? keptValue(kept).get() : ComputeCapability.unpack(packedCapability());
+    return valueOf(packedCapability()).get();
   }
 
   /**
@@ -112,7 +111,7 @@ public final class Cuda {
   public static Optional<ComputeCapability> findComputeCapability() {
     int kept = CudaNatives.keptCapability();
     if (kept > 0) {
-      return keptValue(kept);
+      return valueOf(kept);
     }
     if (mustCheckTasks()) {
       Assignment.checkTask();
@@ -122,7 +121,7 @@ public final class Cuda {
       if (kept != MIXED && !hasCapability()) {
         return Optional.empty();
       }
-      return Optional.of(getComputeCapability());
+      return valueOf(packedCapability());
     } catch (CudaException e) {
       return Optional.empty();
     }
@@ -401,10 +400,13 @@ public final class Cuda {
     return SharedCall.ask(() -> DoctorNatives.report(true), "report", true);
   }
 
-  private static Optional<ComputeCapability> keptValue(int kept) {
+  private static Optional<ComputeCapability> valueOf(int packed) {
+    if (packed != CudaNatives.keptCapability()) {
+      return Optional.of(ComputeCapability.unpack(packed));
+    }
     Optional<ComputeCapability> value = keptValue;
     if (value == null) {
-      value = Optional.of(ComputeCapability.unpack(kept));
+      value = Optional.of(ComputeCapability.unpack(packed));
       keptValue = value;
     }
     return value;
