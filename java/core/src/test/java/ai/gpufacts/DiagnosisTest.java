@@ -125,7 +125,7 @@ class DiagnosisTest {
         good.machine().searchFirst(links.at("lib")),
         "STUB_DRIVER",
         stub + " is the toolkit's link-time stub",
-        "Remove " + links.at("lib") + " from LD_LIBRARY_PATH");
+        "Remove '" + links.at("lib") + "' from LD_LIBRARY_PATH");
     assertThat(good.calls()).doesNotContain("cuInit");
   }
 
