@@ -7,7 +7,7 @@ use gpufacts_model::cards::Model;
 use gpufacts_model::cuda::environment::MPS_FOLDER;
 use gpufacts_model::machine::{Kernel, Module, PciDevice};
 
-use super::{nodes, surroundings, unloaded};
+use super::{kernel_config, nodes, surroundings, unloaded};
 use crate::cuda::{kernel_module, module_kind};
 use crate::system::{Tree, place};
 
@@ -18,6 +18,9 @@ const GPU_CLASS: &str = "0x03";
 const SWITCH_CLASS: &str = "0x0680";
 /// The first bytes of a device's configuration, which hold its ids and class.
 const CONFIG_HEADER: usize = 16;
+/// Two of the kernel's flags for a region: `IORESOURCE_MEM_64` and `IORESOURCE_UNSET`.
+const IS_64_BIT: u64 = 0x0010_0000;
+const IS_UNSET: u64 = 0x2000_0000;
 
 pub(super) fn read(tree: &Tree, reader: unloaded::ModuleReader) -> Kernel {
     // Many systems hide some of these files from ordinary users, which is not worth a note. A clone
@@ -44,6 +47,9 @@ pub(super) fn read(tree: &Tree, reader: unloaded::ModuleReader) -> Kernel {
         has_node_maker: has("/usr/bin/nvidia-modprobe"),
         has_hmm_with_kaslr: hmm_is_off.as_deref() == Some("N")
             && quiet.text("/proc/cmdline").is_some_and(|line| !line.contains("nokaslr")),
+        lacks_shared_addressing: pci.iter().flatten().any(PciDevice::shares_page_tables)
+            && kernel_config::has(quiet, release.as_deref(), "CONFIG_ARM_SMMU_V3_SVA")
+                == Some(false),
         lacks_ib_umad: has("/sys/module/nvidia") && !has("/sys/module/ib_umad"),
         has_nvswitch,
         has_mps_folder: has(MPS_FOLDER),
@@ -88,6 +94,7 @@ fn pci_devices(tree: &Tree) -> Option<(Vec<PciDevice>, bool)> {
                 is_unresponsive: false,
                 is_virtual_function: fs::read_link(device.join("physfn")).is_ok(),
                 is_reserved: is_reserved(tree, &device),
+                lacks_addresses: lacks_addresses(tree, &device) == Some(true),
             };
             PciDevice {
                 is_unresponsive: gpu.is_bound_to_nvidia() && is_silent(tree, &device),
@@ -104,6 +111,23 @@ fn is_reserved(tree: &Tree, device: &Path) -> bool {
     let quiet = tree.clone();
     let name = quiet.find_in(device, "driver_override").and_then(|file| quiet.read_text(&file));
     name.is_some_and(|name| !["", "(null)", "nvidia"].contains(&name.as_str()))
+}
+
+/// Whether a region that the driver needs has no address. The kernel lists each region as its start,
+/// end and flags, and reading that list does not touch the card.
+fn lacks_addresses(tree: &Tree, device: &Path) -> Option<bool> {
+    let quiet = tree.clone();
+    let list = quiet.read_text(&quiet.find_in(device, "resource")?)?;
+    let region = |index| {
+        let words = list.lines().nth(index)?.split_whitespace();
+        let mut numbers = words.map(|word| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok());
+        Some((numbers.next()??, numbers.nth(1)??))
+    };
+    let is_unplaced = |(start, flags): (u64, u64)| start == 0 || flags & IS_UNSET != 0;
+    let (start, flags) = region(0)?;
+    // A card with 32-bit registers has the window onto its memory next. Among those with 64-bit
+    // registers, some that are joined to a CPU have no such window by design.
+    Some(is_unplaced((start, flags)) || flags & IS_64_BIT == 0 && is_unplaced(region(1)?))
 }
 
 /// Whether a device has fallen off the bus, in which case its configuration reads as all ones. A
@@ -197,5 +221,41 @@ mod tests {
         files.write("/sys/bus/pci/devices/0000:05:00.0/class", "0x068000");
         let kernel = read(&files.tree(), |_| None);
         assert_eq!((kernel.has_nvswitch, kernel.pci.unwrap().len()), (Some(true), 1));
+    }
+
+    #[test]
+    fn a_card_lacks_addresses_only_if_a_region_that_it_needs_has_none() {
+        let (none, registers) = ("0x0 0x0 0x0", "0x80000000 0x80ffffff 0x40200");
+        let wide = "0x380000000000 0x380fffffffff 0x14220c";
+        let unset = "0x380000000000 0x380fffffffff 0x2014220c";
+        let files = with_card("0x26b9");
+        assert!(!card(&files).lacks_addresses, "a list that is not there shows nothing");
+        for (regions, lacks) in [
+            ([none, none], true),
+            ([registers, none], true),
+            ([registers, unset], true),
+            ([registers, wide], false),
+            ([wide, none], false),
+            (["not", "numbers"], false),
+        ] {
+            files.write(&format!("{CARD}/resource"), regions.join("\n"));
+            assert_eq!(card(&files).lacks_addresses, lacks, "{regions:?}");
+        }
+    }
+
+    #[test]
+    fn shared_addressing_is_missed_only_by_a_gpu_that_needs_it() {
+        let lacks = |id, config: Option<&str>| {
+            let files = with_card(id);
+            files.write("/proc/sys/kernel/osrelease", "6.18");
+            if let Some(config) = config {
+                files.write("/boot/config-6.18", config);
+            }
+            read(&files.tree(), |_| None).lacks_shared_addressing
+        };
+        let without = Some("CONFIG_ARM_SMMU_V3=y\n# CONFIG_ARM_SMMU_V3_SVA is not set");
+        assert!(lacks("0x2e12", without));
+        assert!(!lacks("0x2e12", Some("CONFIG_ARM_SMMU_V3_SVA=y")));
+        assert!(!lacks("0x2e12", None) && !lacks("0x1eb8", without));
     }
 }

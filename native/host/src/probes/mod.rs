@@ -11,6 +11,7 @@ mod driver;
 mod foreign;
 mod health;
 mod kernel;
+mod kernel_config;
 mod libraries;
 mod live;
 mod nodes;

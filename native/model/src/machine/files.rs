@@ -45,6 +45,10 @@ pub struct Kernel {
     /// that randomises its addresses (KASLR).
     #[serde(default)]
     pub has_hmm_with_kaslr: bool,
+    /// Whether the kernel's configuration was seen to lack shared virtual addressing (SVA). It is
+    /// read only where a GPU needs that.
+    #[serde(default)]
+    pub lacks_shared_addressing: bool,
     /// Whether the module `ib_umad` was seen not to be loaded.
     #[serde(default)]
     pub lacks_ib_umad: bool,
@@ -101,6 +105,9 @@ pub struct PciDevice {
     /// Whether it was seen to be reserved for another driver than NVIDIA's, by `driver_override`.
     #[serde(default)]
     pub is_reserved: bool,
+    /// Whether it was seen to have no address for a memory region (BAR) that the driver needs.
+    #[serde(default)]
+    pub lacks_addresses: bool,
 }
 
 impl PciDevice {
@@ -111,9 +118,18 @@ impl PciDevice {
 
     /// Whether this is the GPU of a GB200 or GB300.
     pub(crate) fn is_grace_blackwell(&self) -> bool {
-        let id = self.id.as_ref().and_then(|digits| u16::from_str_radix(digits, 16).ok());
         // These are the ranges of the open module's `detect-self-hosted.h`.
-        matches!(id, Some(0x2940..=0x297f | 0x31a1 | 0x31c0..=0x31ff))
+        matches!(self.id_number(), Some(0x2940..=0x297f | 0x31a1 | 0x31c0..=0x31ff))
+    }
+
+    /// Whether the GPU uses the page tables of the Arm processor that it is joined to, as that of a
+    /// GH200, GB200, GB300 or GB10 does.
+    pub fn shares_page_tables(&self) -> bool {
+        self.is_grace_blackwell() || matches!(self.id_number(), Some(0x2340..=0x237f | 0x2e12))
+    }
+
+    fn id_number(&self) -> Option<u16> {
+        u16::from_str_radix(self.id.as_ref()?, 16).ok()
     }
 
     /// Whether a driver keeps the card for a virtual machine.

@@ -103,6 +103,8 @@ fn by_own_signs(machine: &Machine, card: &PciDevice) -> Option<Standing> {
         Some(Standing::OtherDriver)
     } else if cards::unsupported(machine, card).is_some() {
         Some(Standing::Unsupported)
+    } else if card.lacks_addresses {
+        Some(Standing::Sick)
     } else if card.bound_to.is_none() {
         Some(Standing::Missing)
     } else {

@@ -1,5 +1,5 @@
-//! Rules for a card on the PCI bus that another driver holds, or that NVIDIA's kernel module cannot
-//! run.
+//! Rules for a card on the PCI bus that another driver holds, that has no addresses, or that NVIDIA's
+//! kernel module cannot run.
 
 use super::{kernel_module, library, remedy};
 use crate::cards::Obstacle;
@@ -84,7 +84,9 @@ fn judge(machine: &Machine, card: &PciDevice) -> Option<Finding> {
         Some(holder) if card.is_passed_through() => Some(passed_through(machine, card, holder)),
         // An unsupported card is reported first, since taking it from the other driver would not
         // help.
-        holder => unsupported(machine, card).or_else(|| Some(held(machine, card, holder?))),
+        holder => unsupported(machine, card)
+            .or_else(|| without_addresses(machine, card))
+            .or_else(|| Some(held(machine, card, holder?))),
     };
     Some(finding?.seen([card.to_string()]))
 }
@@ -115,6 +117,20 @@ fn held(machine: &Machine, card: &PciDevice, holder: &str) -> Finding {
         format!("The {} is held by the {holder} driver, so NVIDIA's cannot have it.", card.label()),
         remedy::on_host(machine, &remedy),
     )
+}
+
+fn without_addresses(machine: &Machine, card: &PciDevice) -> Option<Finding> {
+    if !card.lacks_addresses || card.is_reserved || card.is_virtual_function {
+        return None;
+    }
+    let summary = format!(
+        "The {} has no address range for its memory regions (BARs), so the driver cannot use it.",
+        card.label()
+    );
+    let remedy = "In a virtual machine, enlarge the 64-bit MMIO window: `X-PciMmio64Mb` for QEMU with \
+                  OVMF, or `pciPassthru.64bitMMIOSizeGB` for VMware. On real hardware, turn on \
+                  \"Above 4G Decoding\" in the firmware, or boot with `pci=realloc`.";
+    Some(Finding::error(Code::GpuWithoutAddresses, summary, remedy::on_host(machine, remedy)))
 }
 
 pub(super) fn unsupported(machine: &Machine, card: &PciDevice) -> Option<Finding> {
@@ -230,5 +246,27 @@ mod tests {
     #[test]
     fn a_card_that_answers_is_believed_over_the_table() {
         assert_eq!(alarms(&machines::host("K80")), []);
+    }
+
+    #[test]
+    fn a_card_without_addresses_is_the_cause_alone_and_a_warning_beside_another() {
+        let last_lacks = |machine: Machine, lacks| {
+            machine.with_kernel(|it| {
+                it.pci.as_mut().unwrap().last_mut().unwrap().lacks_addresses = lacks
+            })
+        };
+        let alone = || machines::host("L40S").without_module().failing(100);
+        assert!(
+            cause(&last_lacks(alone(), true), Code::GpuWithoutAddresses).remedy.contains("MMIO")
+        );
+        cause(&last_lacks(alone(), false), Code::KernelModuleNotLoaded);
+
+        let beside = |holder| machines::host("L40S").with_idle_card("L40S", holder);
+        let finding = only(&last_lacks(beside(None), true), Code::GpuWithoutAddresses);
+        assert_eq!(finding.severity, Severity::Warning);
+        assert_eq!(alarms(&last_lacks(beside(None), true)), [Code::GpuWithoutAddresses]);
+        assert!(!alarms(&last_lacks(beside(None), false)).contains(&Code::GpuWithoutAddresses));
+        assert_eq!(alarms(&last_lacks(beside(Some("vfio-pci")), true)), []);
+        assert_eq!(alarms(&last_lacks(machines::host("L40S"), true)), [], "a card that answers");
     }
 }

@@ -1,6 +1,7 @@
 //! Rules about which GPUs a process sees: `CUDA_VISIBLE_DEVICES`, `CUDA_DEVICE_ORDER`, and GPUs of
 //! different capabilities.
 
+use super::accounting::{Standing, accounts};
 use super::remedy;
 use crate::cuda::environment;
 use crate::cuda::environment::{BadEntry, DEVICE_ORDER, DEVICE_ORDERS, VISIBLE_DEVICES};
@@ -77,8 +78,14 @@ fn about_list(machine: &Machine, effect: &str, suspects: &str) -> Option<Finding
         1 => "the number 0".to_owned(),
         count => format!("numbers from 0 to {}", count - 1),
     };
-    // To unset the variable in a job would be to take the GPUs of other jobs.
+    // To unset the variable in a job would be to take the GPUs of other jobs, unless their nodes
+    // already keep the process from them.
+    let is_fenced = || accounts(machine).iter().any(|it| it.standing == Standing::Withheld);
     let remedy = match remedy::ask_scheduler(machine) {
+        Some(_) if fault == BadEntry::NoSuchGpu && is_fenced() => format!(
+            "This process is shown only some of the machine's GPUs, and CUDA counts those from 0. \
+             Unset the variable, or list each GPU once, by {numbers} or by UUID."
+        ),
         Some(ask) if machine.gpus().is_empty() => format!("{ask}, and leave the variable as the scheduler sets it."),
         Some(_) => "Leave the variable as the scheduler sets it, and ask the scheduler if the job needs more GPUs.".to_owned(),
         None => format!("Unset it, or list each GPU once, by {numbers} or by UUID."),
@@ -218,5 +225,22 @@ mod tests {
         let swapped =
             machines::host("T4").with_visible_card("T4").with_variable(VISIBLE_DEVICES, "1,0");
         assert_eq!(only(&swapped, Code::DevicesRenumbered).severity, Severity::Info);
+    }
+
+    #[test]
+    fn a_job_that_is_fenced_to_its_card_may_drop_the_hosts_number_for_it() {
+        use crate::fixtures::machines::{self, Change, cause};
+        let remedy = |machine: Machine| {
+            let job = machine.in_slurm_job().with_variable(VISIBLE_DEVICES, "2");
+            cause(&job.failing(100), Code::DevicesHidden).remedy
+        };
+        let fenced = machines::container_with_one_of_eight().with_kernel(|it| {
+            it.card_access =
+                Some(crate::machine::CardAccess { open_nodes: 1, ..Default::default() });
+        });
+        let fenced = remedy(fenced);
+        assert!(fenced.contains("Unset") && !fenced.contains("--gres"), "{fenced}");
+        let open = remedy(machines::host("T4"));
+        assert!(open.contains("--gres") && !open.contains("Unset"), "{open}");
     }
 }

@@ -51,6 +51,22 @@ pub(super) fn refusal(machine: &Machine) -> Option<Finding> {
     Some(Finding::error(Code::SandboxRefusal, summary, remedy).seen([evidence]))
 }
 
+/// The remedy where a filter may have refused a call that gpufacts does not try.
+pub(super) fn test_filter(machine: &Machine) -> String {
+    let how = match machine.place() {
+        _ if machine.is_systemd_service() => {
+            "without the unit's `SystemCallFilter=` and the other settings that filter calls"
+        }
+        Some(Place::Kubernetes) => "with the pod's `seccompProfile` of type `Unconfined`",
+        Some(Place::Container) => "with `--security-opt seccomp=unconfined`",
+        _ => "outside its sandbox",
+    };
+    format!(
+        "As a test, run it once {how}. If CUDA then starts, find the refused call with \
+         `strace -f -Z`, and allow only that call."
+    )
+}
+
 fn for_filter(machine: &Machine, action: &Action) -> String {
     let place = match machine.place() {
         _ if machine.is_systemd_service() && *action == Action::MakeSocket => {
@@ -117,5 +133,15 @@ mod tests {
             &refusing(machines::host("H100"), Action::Call("dup".to_owned()), 1),
             Code::SandboxRefusal,
         );
+    }
+
+    #[test]
+    fn a_filter_is_the_suspect_for_304_only_where_there_is_one() {
+        let container =
+            |has| machines::host("T4").in_container().confined(|it| it.has_call_filter = has);
+        let suspected = said(&container(true).failing(304), Code::InitFailed);
+        assert!(suspected.contains("possibly") && suspected.contains("seccomp=unconfined"));
+        assert!(!said(&container(false).failing(304), Code::InitFailed).contains("seccomp"));
+        assert!(!said(&container(true).failing(999), Code::InitFailed).contains("seccomp"));
     }
 }

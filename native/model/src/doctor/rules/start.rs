@@ -9,7 +9,7 @@ use crate::OperatingSystem;
 use crate::cuda::code;
 use crate::cuda::environment::{MPS_FOLDER, MPS_PIPES};
 use crate::doctor::finding::{Code, Finding};
-use crate::machine::{Failure, FailureName, Machine, Part, Place};
+use crate::machine::{Failure, FailureName, Machine, Part, PciDevice, Place};
 
 /// The one cause of a failed start of CUDA, or `None` if it started.
 pub(in crate::doctor) fn start_failure(machine: &Machine, start: &Part<()>) -> Option<Finding> {
@@ -55,6 +55,7 @@ fn cause_of(machine: &Machine, error: &Failure) -> Finding {
             .or_else(|| is_no_device.then(hidden)?)
             .or_else(|| health::cause(machine))
             .or_else(|| nodes::cause(machine))
+            .or_else(|| without_shared_addressing(machine, error))
     };
     let finding = particular
         .or_else(on_wsl)
@@ -81,17 +82,42 @@ pub(super) fn by_code(machine: &Machine, error: &Failure) -> Option<Finding> {
     }
 }
 
+fn shares_page_tables(machine: &Machine) -> bool {
+    machine.pci().into_iter().flatten().any(PciDevice::shares_page_tables)
+}
+
+/// The module `nvidia_uvm` refuses such a GPU without a line in the kernel's log, and NVML still works.
+fn without_shared_addressing(machine: &Machine, error: &Failure) -> Option<Finding> {
+    if error.code != Some(code::NOT_INITIALIZED) || !machine.kernel.found()?.lacks_shared_addressing
+    {
+        return None;
+    }
+    let remedy =
+        "Boot a kernel that has CONFIG_ARM_SMMU_V3_SVA=y, with NVIDIA's modules built for it.";
+    Some(Finding::error(
+        Code::KernelLacksSva,
+        "The GPU uses the CPU's page tables, and this kernel was built without the shared virtual \
+         addressing (SVA) that it needs for that.",
+        remedy::on_host(machine, remedy),
+    ))
+}
+
 fn mps_failed(machine: &Machine, error: i32) -> Finding {
     let folder = machine.variable(MPS_PIPES).unwrap_or(MPS_FOLDER);
-    let restart = format!(
-        "Restart `nvidia-cuda-mps-control -d` with the folder {}, and as this user. To run \
-         without MPS, stop the daemon and point {MPS_PIPES} at an empty folder.",
+    // The daemon starts a server as the client's user, and what stops that server shows only there.
+    let look = format!(
+        "gpufacts can't tell why: the reason is in control.log or server.log, in the daemon's log \
+         folder, which is /var/log/nvidia-mps by default. Check that the daemon runs with the folder \
+         {}, and that this user can enter that folder and those above it, also where the daemon \
+         runs. To run without MPS, stop the daemon and point {MPS_PIPES} at an empty folder.",
         remedy::quoted(machine, folder)
     );
     let (fault, remedy) = match error {
-        code::MPS_CONNECTION_FAILED => ("cannot be reached", restart),
-        code::MPS_RPC_FAILURE => ("failed a call", restart),
-        code::MPS_SERVER_NOT_READY => ("is not ready", format!("Try again shortly. {restart}")),
+        code::MPS_CONNECTION_FAILED => ("cannot be reached", look),
+        code::MPS_RPC_FAILURE => ("failed a call", look),
+        code::MPS_SERVER_NOT_READY => {
+            ("is not ready", format!("Try again shortly. If it lasts, {look}"))
+        }
         _ => (
             "has no room for another client",
             "Run fewer clients of the server at once.".to_owned(),
@@ -104,8 +130,10 @@ fn mps_failed(machine: &Machine, error: i32) -> Finding {
 /// The finding of last resort, when no rule has found evidence of a cause.
 fn init_failed(machine: &Machine, error: &Failure) -> Finding {
     let kernel = machine.kernel.found();
-    let suspects_hmm =
-        kernel.is_some_and(|it| it.has_hmm_with_kaslr) && !machine.cards().is_empty();
+    let suspects_hmm = kernel.is_some_and(|it| it.has_hmm_with_kaslr) && !machine.cards().is_empty()
+        // Such a GPU has no use for HMM.
+        && !shares_page_tables(machine);
+    let has_call_filter = machine.confinement.as_ref().is_some_and(|it| it.has_call_filter);
     let counts_none = machine.health.found().is_some_and(Vec::is_empty);
     let is_on_bus = machine.pci().is_some_and(|gpus| !gpus.is_empty());
     let on_host = |words| remedy::on_host(machine, words);
@@ -117,6 +145,11 @@ fn init_failed(machine: &Machine, error: &Failure) -> Finding {
         (_, Some(code::OUT_OF_MEMORY)) if machine.confinement.is_some() => (
             "it could not reserve memory, although this process's address space has no limit",
             "Check that the system has memory to spare, and that no sanitizer has taken the addresses that the driver uses.".into(),
+        ),
+        (_, Some(code::OPERATING_SYSTEM)) if has_call_filter => (
+            "the operating system refused it something, possibly through this process's seccomp \
+             filter, and gpufacts can't tell what",
+            sandbox::test_filter(machine),
         ),
         (_, Some(code::OPERATING_SYSTEM)) => (
             "the operating system refused it something, and gpufacts can't tell what",
@@ -232,5 +265,31 @@ mod tests {
         machine.nvml = crate::machine::Part::NotAsked { fault: None };
         let text = said(&machine, Code::InitFailed);
         assert!(!text.contains("no NVIDIA GPU"), "{text}");
+    }
+
+    #[test]
+    fn an_mps_server_that_cannot_be_reached_gets_no_guessed_cause() {
+        let said = said(&machines::host("T4").failing(805), Code::MpsFailed);
+        assert!(said.contains("can't tell") && said.contains("control.log"), "{said}");
+        assert!(!said.contains("Restart"), "{said}");
+    }
+
+    #[test]
+    fn a_gpu_that_shares_page_tables_needs_sva_and_hmm_is_never_its_fault() {
+        let spark = |lacks| {
+            machines::host("GB10")
+                .of_release("580.126.09")
+                .with_module_kind(crate::cards::ModuleKind::Open)
+                .with_kernel(|it| {
+                    machines::first_card(it).id = Some("2e12".to_owned());
+                    it.has_hmm_with_kaslr = true;
+                    it.lacks_shared_addressing = lacks;
+                })
+        };
+        let finding = cause(&spark(true).failing(3), Code::KernelLacksSva);
+        assert!(finding.remedy.contains("CONFIG_ARM_SMMU_V3_SVA"));
+        assert!(!said(&spark(false).failing(3), Code::InitFailed).contains("HMM"));
+        cause(&spark(true).failing(999), Code::InitFailed);
+        assert_eq!(machines::alarms(&spark(true)), []);
     }
 }

@@ -49,6 +49,12 @@ public final class Finding implements Serializable {
   /** The kernel module is the open one where the GPU needs the closed one, or the reverse. */
   public static final String WRONG_KERNEL_MODULE = "WRONG_KERNEL_MODULE";
 
+  /** The firmware or the kernel gave a GPU no address range on the PCI bus. */
+  public static final String GPU_WITHOUT_ADDRESSES = "GPU_WITHOUT_ADDRESSES";
+
+  /** The kernel was built without the shared virtual addressing that this GPU needs. */
+  public static final String KERNEL_LACKS_SVA = "KERNEL_LACKS_SVA";
+
   /** The driver is installed, and its kernel module is not loaded. */
   public static final String KERNEL_MODULE_NOT_LOADED = "KERNEL_MODULE_NOT_LOADED";
 
