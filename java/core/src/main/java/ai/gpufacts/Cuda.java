@@ -21,7 +21,7 @@ import java.util.Optional;
  * }
  * }</pre>
  *
- * <p>No method creates a CUDA context, allocates GPU memory or changes the thread's device. A
+ * <p>No method gives this process a CUDA context or GPU memory, or changes the thread's device. A
  * method that has the name of one in {@code ai.rapids.cudf.Cuda}, from NVIDIA's cuDF library, has
  * the same signature and encodes its result in the same way.
  *
@@ -50,16 +50,6 @@ import java.util.Optional;
  * and pass the answer to the threads that work for it.
  */
 public final class Cuda {
-  /** Is kept in place of a capability once the visible GPUs are known to differ. */
-  private static final int MIXED = -1;
-
-  /**
-   * The kept capability as an object, so that a repeated call allocates nothing. It cannot change,
-   * so a thread that misses another's write merely makes it again. It is not volatile, so that the
-   * JIT compiler can move the read out of a loop.
-   */
-  private static Optional<ComputeCapability> keptValue;
-
   private Cuda() {}
 
   /**
@@ -74,7 +64,7 @@ public final class Cuda {
    * @throws CudaException if there is no usable driver or no visible GPU
    */
   public static int getComputeCapabilityMajor() {
-    return packedCapability() >>> 16;
+    return CurrentCapability.packed() >>> 16;
   }
 
   /**
@@ -85,7 +75,7 @@ public final class Cuda {
    * @see #getComputeCapabilityMajor
    */
   public static int getComputeCapabilityMinor() {
-    return packedCapability() & 0xffff;
+    return CurrentCapability.packed() & 0xffff;
   }
 
   /**
@@ -96,7 +86,7 @@ public final class Cuda {
    * @see #getComputeCapabilityMajor
    */
   public static ComputeCapability getComputeCapability() {
-    return valueOf(packedCapability()).get();
+    return CurrentCapability.get();
   }
 
   /**
@@ -109,22 +99,7 @@ public final class Cuda {
    *     CudaException}
    */
   public static Optional<ComputeCapability> findComputeCapability() {
-    int kept = CudaNatives.keptCapability();
-    if (kept > 0) {
-      return valueOf(kept);
-    }
-    if (mustCheckTasks()) {
-      Assignment.checkTask();
-    }
-    try {
-      link();
-      if (kept != MIXED && !hasCapability()) {
-        return Optional.empty();
-      }
-      return valueOf(packedCapability());
-    } catch (CudaException e) {
-      return Optional.empty();
-    }
+    return CurrentCapability.find();
   }
 
   /**
@@ -398,67 +373,6 @@ public final class Cuda {
   public static String redactedReport() {
     link(DoctorNatives.class);
     return SharedCall.ask(() -> DoctorNatives.report(true), "report", true);
-  }
-
-  private static Optional<ComputeCapability> valueOf(int packed) {
-    if (packed != CudaNatives.keptCapability()) {
-      return Optional.of(ComputeCapability.unpack(packed));
-    }
-    Optional<ComputeCapability> value = keptValue;
-    if (value == null) {
-      value = Optional.of(ComputeCapability.unpack(packed));
-      keptValue = value;
-    }
-    return value;
-  }
-
-  /** Returns the current device's capability, as {@code major << 16 | minor}. */
-  private static int packedCapability() {
-    int shared = CudaNatives.keptCapability();
-    if (shared == 0) {
-      shared = askSharedCapability();
-    }
-    if (shared != MIXED) {
-      return shared;
-    }
-    String executorGpu = System.getProperty(Assignment.EXECUTOR_GPU);
-    return executorGpu == null
-        ? CudaNatives.getCurrentCapability()
-        : Assignment.capability(executorGpu);
-  }
-
-  /** Returns the packed capability that all the visible GPUs share, or {@link #MIXED}. */
-  private static int askSharedCapability() {
-    boolean checksTasks = mustCheckTasks();
-    if (checksTasks) {
-      Assignment.checkTask();
-    }
-    link();
-    int shared =
-        CudaNatives.mustHandOff()
-            ? SharedCall.ask(CudaNatives::getSharedCapability, "getSharedCapability")
-            : CudaNatives.getSharedCapability();
-    if (shared == 0) {
-      shared = MIXED;
-    }
-    // While a Spark task may have a bad GPU address, the answer is not kept, because the next task
-    // would then get it without having its own address checked.
-    CudaNatives.keepCapability(checksTasks ? 0 : shared);
-    return shared;
-  }
-
-  /**
-   * Tells whether a Spark task may have a GPU address that matches no GPU. javac inlines the
-   * property's name, so this check does not spend time loading {@code Assignment}.
-   */
-  private static boolean mustCheckTasks() {
-    return System.getProperty(Assignment.CHECK_TASKS) != null;
-  }
-
-  private static boolean hasCapability() {
-    return CudaNatives.mustHandOff()
-        ? SharedCall.ask(CudaNatives::hasCapability, "hasCapability")
-        : CudaNatives.hasCapability();
   }
 
   static void link() {

@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -34,10 +33,8 @@ class VirtualThreadsTest {
 
   /** One carrier is enough to show that it is held. No wait ends by itself during a test. */
   private static Machine withOneCarrier(String... description) throws Exception {
-    boolean hasThem =
-        Arrays.stream(Thread.class.getMethods())
-            .anyMatch(method -> method.getName().equals("isVirtual"));
-    Path java = hasThem ? Places.java() : Places.checkout(".tools/jdk-25/bin/java");
+    // From JDK 24 a monitor no longer holds a carrier, so a later JDK would hide that fault.
+    Path java = Places.checkout(".tools/jdk-21/bin/java");
     Needs.that(Files.exists(java), java + ", which ./dev verify fetches where it can");
     return Machine.simulated(description)
         .withJava(java)
