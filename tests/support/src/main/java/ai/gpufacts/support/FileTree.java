@@ -56,9 +56,10 @@ public final class FileTree {
         .link(folder + "/lib64", "targets/x86_64-linux/lib");
   }
 
-  /** A driver's library, installed as NVIDIA installs it. */
+  /** A driver's library and its compiler, installed as NVIDIA installs them. */
   public FileTree driver(String folder, String release) throws IOException {
     return text(folder + "/libcuda.so." + release, "Only the name of this file matters.")
+        .text(folder + "/libnvidia-ptxjitcompiler.so.1", "\177ELF")
         .link(folder + "/libcuda.so.1", "libcuda.so." + release);
   }
 }

@@ -10,7 +10,8 @@ import org.junit.jupiter.api.Test;
 class CardTest {
   @Test
   void readsTheNamesThatTheNativeLibraryReads() throws IOException {
-    for (String line : Files.readAllLines(Places.checkout("native/model/data/card-spellings.txt"))) {
+    for (String line :
+        Files.readAllLines(Places.checkout("native/model/data/card-spellings.txt"))) {
       if (!line.startsWith("#")) {
         String[] nameAndId = line.split("\\|");
         assertThat(Card.named(nameAndId[0]).flatMap(card -> card.id).orElse("refused"))
