@@ -200,6 +200,22 @@ class AssignmentTest {
   }
 
   @Test
+  void theSearchForASchedulerDoesNotStopTheJvm() throws Exception {
+    String safepoints =
+        threeCards()
+            .jvmOption("-XX:+IgnoreUnrecognizedVMOptions")
+            .jvmOption("-Xlog:safepoint")
+            .run(
+                () -> {
+                  System.setProperty(Assignment.TASK_GPUS, "no.such.Scheduler");
+                  System.setProperty(Assignment.EXECUTOR_GPU, "2");
+                  assertThat(Cuda.getDevice()).isEqualTo(2);
+                })
+            .out;
+    assertThat(safepoints).doesNotContain("ThreadDump");
+  }
+
+  @Test
   void amongUnlikeCardsAThreadWithNoTaskAndNoContextIsToldHowToAsk() throws Exception {
     Machine.simulated("gpu 9.0", "gpu 8.0", "gpu 6.0", "gpu 6.0")
         .run(

@@ -1,6 +1,7 @@
 package ai.gpufacts.internal;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -66,11 +67,27 @@ final class Tasks {
    * later may hold a second copy of the plugin, which is cut off from Spark.
    */
   private static List<ClassLoader> loaders() {
-    List<Thread> threads = new ArrayList<>(Thread.getAllStackTraces().keySet());
+    List<Thread> threads = allThreads();
     threads.sort(Comparator.comparingLong(Thread::getId));
     List<ClassLoader> loaders = new ArrayList<>();
     threads.forEach(thread -> loaders.add(thread.getContextClassLoader()));
     loaders.add(Tasks.class.getClassLoader());
     return loaders;
+  }
+
+  /** {@code Thread.getAllStackTraces} would stop the whole JVM, at every search that fails. */
+  private static List<Thread> allThreads() {
+    ThreadGroup root = Thread.currentThread().getThreadGroup();
+    while (root.getParent() != null) {
+      root = root.getParent();
+    }
+    Thread[] threads;
+    int count = root.activeCount();
+    // A full array may have left out threads that started meanwhile.
+    do {
+      threads = new Thread[2 * count + 1];
+      count = root.enumerate(threads);
+    } while (count == threads.length);
+    return Arrays.asList(threads).subList(0, count);
   }
 }
