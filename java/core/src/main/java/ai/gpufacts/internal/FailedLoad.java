@@ -16,11 +16,11 @@ final class FailedLoad {
   /**
    * Judges a failure that has just happened.
    *
-   * @param isLoaded whether the library had loaded by then. It cannot be loaded twice
+   * @param isFinal whether it lasts whatever its kind
    * @param before the failure before this one, or null
    */
-  FailedLoad(NativeLibraryException seen, boolean isLoaded, FailedLoad before) {
-    boolean lasts = isLoaded || seen.kind == Kind.LASTING || seen.isUnsupportedPlatform();
+  FailedLoad(NativeLibraryException seen, boolean isFinal, FailedLoad before) {
+    boolean lasts = isFinal || seen.kind == Kind.LASTING || seen.isUnsupportedPlatform();
     // Descriptors that run out midway make a folder or a file seem to be at fault.
     IOException shortage = lasts ? null : NativeLibrary.descriptorShortage();
     failure = shortage == null ? seen : LoadFailures.noDescriptor(shortage);

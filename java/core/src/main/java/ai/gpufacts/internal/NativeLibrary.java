@@ -30,6 +30,7 @@ public final class NativeLibrary {
   private static final Map<Class<?>, Boolean> LINKED = new ConcurrentHashMap<>();
 
   private static boolean loaded;
+  private static boolean hasSettings;
 
   /**
    * The file that {@link #PROPERTY} names, if it was loaded without being copied; otherwise null.
@@ -91,8 +92,11 @@ public final class NativeLibrary {
       if (!loaded) {
         load();
         loaded = true;
+      }
+      if (!hasSettings) {
         isSettingAtFault = true;
         applySettings();
+        hasSettings = true;
         isSettingAtFault = false;
       }
       if (!LINKED.containsKey(natives)) {
@@ -101,9 +105,10 @@ public final class NativeLibrary {
         LINKED.put(natives, Boolean.TRUE);
       }
     } catch (NativeLibraryException e) {
-      failed = new FailedLoad(e, loaded, failed);
+      failed = new FailedLoad(e, false, failed);
       throw failed.failure;
     } catch (LinkageError | RuntimeException e) {
+      // A library that has loaded and does not fit cannot be loaded anew.
       failed = new FailedLoad(LoadFailures.refused(e), loaded, failed);
       throw failed.failure;
     }

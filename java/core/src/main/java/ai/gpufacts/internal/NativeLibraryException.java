@@ -14,7 +14,9 @@ public final class NativeLibraryException extends Exception {
     NO_DESCRIPTOR,
     /** A folder or a file, which takes little time to look at again. */
     BEFORE_COPYING,
-    /** Writing or loading the copy, as when a disk or the memory is full. A retry is costly. */
+    /**
+     * The copy or a simulation's files, as when a disk or the memory is full. A retry is costly.
+     */
     AFTER_COPYING
   }
 

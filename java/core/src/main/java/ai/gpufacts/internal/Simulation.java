@@ -1,5 +1,6 @@
 package ai.gpufacts.internal;
 
+import ai.gpufacts.internal.NativeLibraryException.Kind;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -9,6 +10,10 @@ final class Simulation {
   static final String PROPERTY = "gpufacts.simulate";
 
   private static final String CORRECT_IT = "Correct that, or leave the property out.";
+  private static final String MAKE_ROOM =
+      "Make room, or set -D"
+          + PrivateFolder.PROPERTY
+          + " to another folder. A later call tries again.";
 
   private Simulation() {}
 
@@ -21,11 +26,18 @@ final class Simulation {
       takeDriverFrom(
           machine.startsWith("@") ? installSaved(root, machine) : install(root, machine));
     } catch (RuntimeException e) {
-      throw failure(machine, e.getMessage(), CORRECT_IT, e);
+      // A saved report that cannot be read now may be readable later.
+      throw failure(Kind.AFTER_COPYING, machine, e.getMessage(), CORRECT_IT, e);
     } catch (InvocationTargetException e) {
-      throw failure(machine, e.getCause().getMessage(), CORRECT_IT, e.getCause());
+      Throwable cause = e.getCause();
+      if (cause instanceof IllegalArgumentException) {
+        throw failure(Kind.LASTING, machine, cause.getMessage(), CORRECT_IT, cause);
+      }
+      String reason = "its files could not be written (" + cause + ")";
+      throw failure(Kind.AFTER_COPYING, machine, reason, MAKE_ROOM, cause);
     } catch (ReflectiveOperationException e) {
       throw failure(
+          Kind.LASTING,
           machine,
           "the testkit is not on the class path",
           "Add ai.gpufacts:gpufacts-testkit beside gpufacts, or leave the property out.",
@@ -46,9 +58,9 @@ final class Simulation {
   }
 
   private static NativeLibraryException failure(
-      String machine, String reason, String remedy, Throwable cause) {
+      Kind kind, String machine, String reason, String remedy, Throwable cause) {
     String summary = "-D" + PROPERTY + "=" + machine + " cannot be simulated: " + reason;
-    return new NativeLibraryException(NativeLibraryException.Kind.LASTING, summary, remedy, cause);
+    return new NativeLibraryException(kind, summary, remedy, cause);
   }
 
   /** Throws {@code CudaException} unless the file is a report that can be simulated. */

@@ -12,7 +12,9 @@ import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.StandIn;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -124,6 +126,24 @@ class PropertyTest {
                       .hasMessageContainingAll("\"pascal\"", "such as sm_90");
                 });
     assertThat(outcome.err).containsOnlyOnce("cannot be simulated");
+  }
+
+  @Test
+  void aSimulationThatCouldNotWriteItsFilesIsTriedAgain() throws Exception {
+    String folder = Places.newFolder().resolve("later").toString();
+    simulating("sm_90")
+        .jvmOption("-Dgpufacts.library=" + Places.built("libgpufacts_jni.so"))
+        .jvmOption("-Dgpufacts.tmpdir=" + folder)
+        .run(
+            () -> {
+              assertThatThrownBy(Cuda::getDeviceCount)
+                  .hasMessageContainingAll("files could not be written", "no such folder");
+              Files.createDirectory(Paths.get(folder));
+              while (!Cuda.isAvailable()) {
+                Thread.sleep(50);
+              }
+              assertThat(Cuda.getComputeCapabilityMajor()).isEqualTo(9);
+            });
   }
 
   @Test

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -66,11 +67,16 @@ public final class SimulatedRoot {
       } else if (machine.hasDriver()) {
         layOutWindows(machine, standIn, root);
       }
-    } finally {
-      // The JVM deletes in reverse order, so each folder is deleted after its files.
+    } catch (IOException e) {
+      // A later call lays out a new folder, and needs the room.
       try (Stream<Path> files = Files.walk(root)) {
-        files.forEach(file -> file.toFile().deleteOnExit());
+        files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
       }
+      throw e;
+    }
+    // The JVM deletes in reverse order, so each folder is deleted after its files.
+    try (Stream<Path> files = Files.walk(root)) {
+      files.forEach(file -> file.toFile().deleteOnExit());
     }
     return root;
   }
