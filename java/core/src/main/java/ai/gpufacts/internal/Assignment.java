@@ -1,5 +1,7 @@
 package ai.gpufacts.internal;
 
+import java.util.Arrays;
+
 /**
  * Finds the current device in a JVM to which Spark has given GPUs. A JVM can hold several copies of
  * gpufacts, shaded or in different class loaders, and each reads what {@link GpuAssigner} of any
@@ -50,14 +52,30 @@ public final class Assignment {
     }
     String addresses = System.getProperty(EXECUTOR_GPUS);
     if (addresses != null && !Tasks.isRunning() && !areAlike(addresses.split("\n"))) {
-      throw new IllegalStateException(
-          "This executor's GPUs differ in compute capability, and the thread \""
-              + Thread.currentThread().getName()
-              + "\" has neither a Spark task nor a CUDA context to tell which one is meant. Ask on"
-              + " the task's own thread and pass the answer to this one, or name the GPU with"
-              + " CudaDevice.of(ordinal).computeCapability().");
+      throw cannotTellWhichGpu();
     }
     return capabilityOf(resolve(executorGpu));
+  }
+
+  /** See {@link GpuAssigner#requireClearGpu}. */
+  static void requireClearGpu(int visibleGpus) {
+    if (System.getProperty(TASK_GPUS) != null || threadsOwnGpu() != NO_GPU) {
+      return;
+    }
+    String[] ordinals = new String[visibleGpus];
+    Arrays.setAll(ordinals, Integer::toString);
+    if (!areAlike(ordinals)) {
+      throw cannotTellWhichGpu();
+    }
+  }
+
+  private static IllegalStateException cannotTellWhichGpu() {
+    return new IllegalStateException(
+        "This executor's GPUs differ in compute capability, and the thread \""
+            + Thread.currentThread().getName()
+            + "\" has neither a Spark task nor a CUDA context to tell which one is meant. Ask on"
+            + " the task's own thread and pass the answer to this one, or name the GPU with"
+            + " CudaDevice.of(ordinal).computeCapability().");
   }
 
   /** Throws {@code IllegalStateException} if this thread's task has an address that fits no GPU. */

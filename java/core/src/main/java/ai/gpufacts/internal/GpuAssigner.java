@@ -57,6 +57,15 @@ public final class GpuAssigner {
     }
   }
 
+  /**
+   * Guards a thread of an executor that runs no task, where no plugin has announced the executor's
+   * GPUs. Any visible GPU may then be the one that the thread works for, so this throws {@code
+   * IllegalStateException} if they differ in capability and the thread has no CUDA context.
+   */
+  public static void requireClearGpu(int visibleGpus) {
+    Assignment.requireClearGpu(visibleGpus);
+  }
+
   private static void idle() {
     while (!Thread.interrupted()) {
       LockSupport.park();

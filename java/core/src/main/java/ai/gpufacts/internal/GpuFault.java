@@ -31,7 +31,8 @@ public final class GpuFault {
    * @return empty if NVML did not give the health of the cards
    */
   public static Optional<List<GpuFault>> readAll(String[] addresses) {
-    Object faults = new Fields(DoctorNatives.faults(addresses)).nullable("faults");
+    Object faults =
+        new Fields(HandOff.call(() -> DoctorNatives.faults(addresses))).nullable("faults");
     return Optional.ofNullable(faults).map(list -> Fields.listOf(list, GpuFault::new));
   }
 }

@@ -5,6 +5,8 @@ import ai.gpufacts.spark.internal.Addresses;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.apache.spark.api.plugin.ExecutorPlugin;
 import org.apache.spark.api.plugin.PluginContext;
 import org.slf4j.Logger;
@@ -18,6 +20,9 @@ final class ExecutorSide implements ExecutorPlugin {
 
   /** By the name of each workaround that was reported, whether it has applied. */
   private final Map<String, Boolean> reported = new ConcurrentHashMap<>();
+
+  /** A monitor would hold a virtual thread's carrier while the driver answers. */
+  private final Lock reporting = new ReentrantLock();
 
   private PluginContext context;
 
@@ -73,11 +78,16 @@ final class ExecutorSide implements ExecutorPlugin {
   }
 
   /** Other tasks wait here, so that the driver knows by the time that any of them ends. */
-  private synchronized void report(Workaround workaround, boolean applies) {
-    if (isNews(workaround, applies)) {
-      LOG.info("The workaround {} is {}", workaround, applies ? "on" : "off");
-      tellDriver(new Message.Decided(context.executorID(), workaround.name(), applies));
-      reported.put(workaround.name(), applies);
+  private void report(Workaround workaround, boolean applies) {
+    reporting.lock();
+    try {
+      if (isNews(workaround, applies)) {
+        LOG.info("The workaround {} is {}", workaround, applies ? "on" : "off");
+        tellDriver(new Message.Decided(context.executorID(), workaround.name(), applies));
+        reported.put(workaround.name(), applies);
+      }
+    } finally {
+      reporting.unlock();
     }
   }
 

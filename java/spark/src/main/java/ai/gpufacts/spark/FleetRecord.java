@@ -12,6 +12,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.SparkConf;
 import org.slf4j.Logger;
@@ -41,6 +43,7 @@ final class FleetRecord {
   private String lastLoss = "";
   private Set<Object> loggedKinds = Collections.emptySet();
   private boolean closed;
+  private CountDownLatch nextChange = new CountDownLatch(1);
 
   FleetRecord(SparkConf conf, FleetObserver observer) {
     this.observer = observer;
@@ -91,7 +94,7 @@ final class FleetRecord {
       if (!isUpdate) {
         holders.add(executor).ifPresent(warning -> warnOfSharing(executor, warning));
       }
-      notifyAll();
+      wakeWaiters();
     }
   }
 
@@ -136,21 +139,32 @@ final class FleetRecord {
     return new Fleet(live.values(), applied);
   }
 
-  synchronized Fleet await(int count, Duration deadline)
-      throws InterruptedException, TimeoutException {
+  /** It waits outside the monitor, where a virtual thread leaves its carrier. */
+  Fleet await(int count, Duration deadline) throws InterruptedException, TimeoutException {
     long start = System.nanoTime();
-    while (live.size() < count) {
+    while (true) {
       Duration left = deadline.minusNanos(System.nanoTime() - start);
-      String state = live.size() + " of " + count + " executors had reported";
-      if (closed) {
-        throw new IllegalStateException(state + " when the context stopped." + lastLoss);
+      CountDownLatch change;
+      synchronized (this) {
+        if (live.size() >= count) {
+          return snapshot();
+        }
+        String state = live.size() + " of " + count + " executors had reported";
+        if (closed) {
+          throw new IllegalStateException(state + " when the context stopped." + lastLoss);
+        }
+        if (left.isNegative()) {
+          throw new TimeoutException(state + " after " + deadline.toMillis() + " ms." + lastLoss);
+        }
+        change = nextChange;
       }
-      if (left.isNegative()) {
-        throw new TimeoutException(state + " after " + deadline.toMillis() + " ms." + lastLoss);
-      }
-      wait(left.getSeconds() > 0 ? 1000 : left.toMillis() + 1);
+      change.await(left.getSeconds() > 0 ? 1000 : left.toMillis() + 1, TimeUnit.MILLISECONDS);
     }
-    return snapshot();
+  }
+
+  private void wakeWaiters() {
+    nextChange.countDown();
+    nextChange = new CountDownLatch(1);
   }
 
   /** Logs the summary if a kind of card, driver or failure has come or gone since the last. */
@@ -170,6 +184,6 @@ final class FleetRecord {
   synchronized void close() {
     logNews();
     closed = true;
-    notifyAll();
+    wakeWaiters();
   }
 }

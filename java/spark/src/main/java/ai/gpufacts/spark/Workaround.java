@@ -3,6 +3,7 @@ package ai.gpufacts.spark;
 import ai.gpufacts.Cuda;
 import ai.gpufacts.CudaDevice;
 import ai.gpufacts.DriverRelease;
+import ai.gpufacts.internal.GpuAssigner;
 import ai.gpufacts.spark.internal.Addresses;
 import java.io.Serializable;
 import java.util.Map;
@@ -39,7 +40,7 @@ public final class Workaround implements Serializable {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]*");
   private static final Set<String> ASKED_ON_DRIVER = ConcurrentHashMap.newKeySet();
 
-  /** Says which GPUs need a workaround. It may be asked once for each GPU, and not again. */
+  /** Says which GPUs need a workaround. Its first answer for each GPU is kept. */
   @FunctionalInterface
   public interface Condition extends Serializable {
     /**
@@ -111,8 +112,8 @@ public final class Workaround implements Serializable {
    *
    * @return true if this thread needs the workaround
    * @throws ai.gpufacts.CudaException if there is no override and no usable GPU
-   * @throws IllegalStateException if there is no override, and {@link Cuda#getComputeCapability}
-   *     throws it because it cannot tell which GPU is meant
+   * @throws IllegalStateException if there is no override, the executor's GPUs differ in
+   *     capability, and this thread has neither a task nor a CUDA context to tell which is meant
    * @throws IllegalArgumentException if the override is not {@code auto}, {@code on} or {@code off}
    */
   public boolean applies() {
@@ -124,23 +125,35 @@ public final class Workaround implements Serializable {
     if (spark != null && !plugin.isPresent()) {
       warnOnDriver(spark);
     }
-    boolean applies = Settings.forced(key, override).orElseGet(() -> isNeeded(plugin.isPresent()));
+    boolean applies =
+        Settings.forced(key, override)
+            .orElseGet(() -> isNeeded(gpuToJudge(spark, plugin.isPresent())));
     if (plugin.isPresent()) {
       plugin.get().decided(this, applies);
     }
     return applies;
   }
 
-  private boolean isNeeded(boolean hasPlugin) {
-    return byOrdinal.computeIfAbsent(
-        gpuToJudge(hasPlugin),
-        ordinal -> condition.test(CudaDevice.of(ordinal), Cuda.getDriverRelease()));
+  private boolean isNeeded(int ordinal) {
+    // computeIfAbsent would wait for the driver under a monitor, and so hold a virtual thread's
+    // carrier.
+    if (!byOrdinal.containsKey(ordinal)) {
+      byOrdinal.putIfAbsent(
+          ordinal, condition.test(CudaDevice.of(ordinal), Cuda.getDriverRelease()));
+    }
+    return byOrdinal.get(ordinal);
   }
 
-  private static int gpuToJudge(boolean hasPlugin) {
+  private static int gpuToJudge(SparkEnv spark, boolean hasPlugin) {
     if (!hasPlugin) {
       int[] ofTask = Addresses.ordinalsOfTask();
-      return ofTask.length > 0 ? ofTask[0] : Cuda.getDevice();
+      if (ofTask.length > 0) {
+        return ofTask[0];
+      }
+      boolean isOnExecutor = spark != null && !spark.executorId().equals(Roles.DRIVER_ID);
+      if (isOnExecutor && TaskContext.get() == null) {
+        GpuAssigner.requireClearGpu(Cuda.getDeviceCount());
+      }
     }
     int ordinal = Cuda.getDevice();
     // A condition is mostly about the capability, so it must fail wherever that question does.
