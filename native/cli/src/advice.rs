@@ -4,7 +4,7 @@ use std::error::Error;
 use std::fmt;
 use std::io::{self, ErrorKind};
 
-use gpufacts::{ScanError, UnreadableSubject};
+use gpufacts::{ScanError, Unread, UnreadableSubject};
 
 use crate::output::printable;
 
@@ -40,7 +40,10 @@ pub(crate) fn message(error: &io::Error) -> String {
 /// Adds advice to an error about what `--from` or `--root` names.
 pub(crate) fn for_subject(error: UnreadableSubject) -> io::Error {
     let advice = match error {
-        UnreadableSubject::Root(_) => "Give --root a readable folder that holds an unpacked image.",
+        UnreadableSubject::Root(_) => {
+            "Give --root a folder that holds an image, or its tar file. For an image's name, \
+             `docker save -o image.tar NAME` writes that file."
+        }
         UnreadableSubject::Report(_) => {
             "Give --from a whole, readable file that `gpufacts report -o FILE` saved."
         }
@@ -50,6 +53,9 @@ pub(crate) fn for_subject(error: UnreadableSubject) -> io::Error {
 
 /// Adds advice to an error of `check`, `needs` or `pick`, which all have `--ignore`.
 pub(crate) fn for_scan(error: ScanError) -> io::Error {
+    if let Some(unread) = Unread::of(&error.cause) {
+        return advised(error, unread.advice());
+    }
     let advice = match error.cause.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => {
             "Check the path. A relative path starts from the current folder."
@@ -84,5 +90,11 @@ mod tests {
         assert!(advice(ErrorKind::InvalidData).contains("damaged"));
         assert!(advice(ErrorKind::NotFound).contains("Check the path"));
         assert!(advice(ErrorKind::PermissionDenied).contains("may read"));
+    }
+
+    #[test]
+    fn a_package_that_is_not_read_is_not_called_damaged() {
+        let text = message(&for_scan(ScanError { path: "a".into(), cause: Unread::Deb.into() }));
+        assert!(text.contains("\nUnpack it with `dpkg-deb") && !text.contains("damaged"), "{text}");
     }
 }

@@ -31,7 +31,7 @@ pub use gpufacts_host::{
     Deadline, cuda, parse_seconds, read_status, scratch, set_timeout, write_user_file,
 };
 pub use gpufacts_inspect::needs::{Needs, Setting, explain as explain_link_error};
-pub use gpufacts_inspect::{Pick, ScanError, fatbin};
+pub use gpufacts_inspect::{Pick, ScanError, Unread, fatbin};
 pub use gpufacts_model::cards::{capability_named, has_tensor_cores};
 pub use gpufacts_model::drivers::level_of as driver_level;
 pub use gpufacts_model::{

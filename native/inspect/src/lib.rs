@@ -12,6 +12,7 @@ mod inspection;
 mod kernel_module;
 mod pick;
 
+pub use binary::named::Unread;
 pub use binary::walk::{Progress, ScanError};
 pub use inspection::{Inspection, inspect};
 pub use kernel_module::read_kernel_module;

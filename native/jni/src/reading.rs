@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind;
 
-use gpufacts::ScanError;
+use gpufacts::{ScanError, Unread};
 use serde::Serialize;
 
 /// Either an answer, or the fault from which Java makes an `IOException`.
@@ -25,10 +25,11 @@ impl<T> From<Result<T, ScanError>> for Reading<T> {
             Ok(answer) => Self { answer: Some(answer), fault: None },
             Err(ScanError { path, cause }) => {
                 let missing = cause.kind() == ErrorKind::NotFound;
-                Self {
-                    answer: None,
-                    fault: Some(Unreadable { path, reason: cause.to_string(), missing }),
-                }
+                let reason = match Unread::of(&cause) {
+                    Some(unread) => format!("{cause}. {}", unread.advice()),
+                    None => cause.to_string(),
+                };
+                Self { answer: None, fault: Some(Unreadable { path, reason, missing }) }
             }
         }
     }

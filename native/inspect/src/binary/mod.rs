@@ -7,6 +7,7 @@ pub(crate) mod dynamic;
 pub(crate) mod elf;
 pub(crate) mod inflate;
 pub(crate) mod limits;
+pub(crate) mod named;
 pub(crate) mod names;
 pub(crate) mod pe;
 pub(crate) mod sections;
