@@ -39,12 +39,14 @@ pub use report_file::{UnreadableReport, read_report, report_name};
 pub use signals::wait as wait_passing_signals_on;
 pub use simulation::start as start_simulation;
 pub use system::library_cache::paths as cached_library_paths;
-pub use system::{LoadError, Tree, numbers};
+pub use system::{LoadError, Tree, matches_name, numbers, resolved as real_path};
 pub use toolkit::roots as toolkit_roots;
 pub use user_file::write_user_file;
 #[cfg(any(target_os = "linux", windows))]
 pub use waiting::child::{ARGUMENT as CHILD_ARGUMENT, Program, set_program};
-pub use waiting::{Deadline, Limits, exit_now, parse_seconds, set_timeout, spare_address_space};
+pub use waiting::{
+    Deadline, Limits, Mounts, exit_now, parse_seconds, set_timeout, spare_address_space,
+};
 
 #[cfg(test)]
 #[path = "../../seeded.rs"]

@@ -8,6 +8,7 @@ pub mod fatbin;
 pub mod needs;
 
 mod binary;
+mod image;
 mod inspection;
 mod kernel_module;
 mod pick;

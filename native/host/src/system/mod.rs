@@ -17,7 +17,7 @@ mod windows;
 
 pub use load_error::LoadError;
 pub(crate) use loader::Located;
-pub use names::numbers;
+pub use names::{matches as matches_name, numbers};
 pub(crate) use node::{Access, Node};
-pub(crate) use real_path::resolved;
+pub use real_path::resolved;
 pub use tree::Tree;

@@ -7,7 +7,7 @@ pub fn numbers(name: &str) -> Vec<u32> {
 
 /// Matches a name against a pattern with at most one wildcard: `*` for any text, or `#` for text
 /// that starts with a digit.
-pub(super) fn matches(pattern: &str, name: &str) -> bool {
+pub fn matches(pattern: &str, name: &str) -> bool {
     let Some((before, after)) = pattern.split_once(['*', '#']) else { return pattern == name };
     let middle = name.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
     middle

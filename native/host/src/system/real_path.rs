@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 /// The path with its links resolved. Windows' own answer starts with `\\?\`, which few programs take.
-pub(crate) fn resolved(path: &Path) -> std::io::Result<PathBuf> {
+pub fn resolved(path: &Path) -> std::io::Result<PathBuf> {
     let whole = path.canonicalize()?;
     Ok(whole.to_str().and_then(without_verbatim_prefix).map_or(whole, PathBuf::from))
 }

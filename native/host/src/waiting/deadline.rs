@@ -57,6 +57,11 @@ impl Deadline {
         Self::after(timeout_or(TRIAL))
     }
 
+    /// The deadline for looking up a path that the answer depends on.
+    pub(super) fn for_path() -> Self {
+        Self::after(timeout_or(SHORT))
+    }
+
     /// A deadline that never comes, for a thread that nobody waits for.
     pub(crate) fn never() -> Self {
         Self::after(Duration::MAX)

@@ -4,12 +4,13 @@
 //!
 //! `lane` runs calls on another thread, `probe` lets callers share one such call, `child` runs
 //! calls in another process, and `step` records which call was running, so that a timeout can name
-//! it.
+//! it. `mounts` is for the paths of a search that runs on the caller's thread.
 
 pub mod child;
 
 mod deadline;
 mod lane;
+mod mounts;
 mod probe;
 pub(crate) mod step;
 
@@ -17,6 +18,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use deadline::{Deadline, Limits, parse_seconds, set_timeout};
 pub(crate) use lane::{Lane, Ticket};
+pub use mounts::Mounts;
 pub(crate) use probe::{Answer, Probe, Run};
 
 /// Keeps glibc from reserving 64 MiB of addresses for each lane's thread, which would make a limit

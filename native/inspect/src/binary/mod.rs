@@ -12,6 +12,7 @@ pub(crate) mod names;
 pub(crate) mod pe;
 pub(crate) mod sections;
 pub(crate) mod span;
+pub(crate) mod store;
 pub(crate) mod walk;
 
 mod zip;

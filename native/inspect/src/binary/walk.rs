@@ -1,15 +1,14 @@
 //! Walks a folder or an archive, and passes each file in it to a reader that the caller supplies.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use rawzip::{FileReader, ReaderAt};
-
 use super::limits::{self, ArchiveLimits};
 use super::names;
-use super::span::{Source, Span, fault};
+use super::span::{Span, fault};
+pub use super::store::Progress;
+use super::store::{Disk, Kind, Store, not_regular, read_from};
 use super::zip::{self, Zip};
 
 /// A file that could not be read, or whose content is faulty.
@@ -22,8 +21,11 @@ pub struct ScanError {
     pub cause: io::Error,
 }
 
-/// A callback for each read from disk. It gets the file, the offset reached, and the file's size.
-pub type Progress<'call> = &'call dyn Fn(&Path, u64, u64);
+impl From<(PathBuf, io::Error)> for ScanError {
+    fn from((path, cause): (PathBuf, io::Error)) -> Self {
+        Self { path: path.display().to_string(), cause }
+    }
+}
 
 /// A file that is not itself an archive.
 #[derive(Clone, Copy)]
@@ -33,6 +35,8 @@ pub(crate) struct Item<'walk> {
     /// The file on disk: this one, or the outermost archive around it.
     pub(crate) file: &'walk Path,
     pub(crate) is_in_archive: bool,
+    /// The innermost archive around it is a zip file, and not a tar file.
+    pub(crate) is_in_jar: bool,
     /// The file matches one of the user's patterns to ignore, so no fault in it is an error.
     pub(crate) is_ignored: bool,
     pub(crate) content: Span<'walk>,
@@ -58,9 +62,10 @@ pub(crate) struct Walk<'call> {
     /// Patterns for the files to leave out.
     pub(crate) ignore: &'call [String],
     pub(crate) progress: Progress<'call>,
-    /// Resolves the links in a path. Inside an unpacked container image, that differs from what the
-    /// system would answer.
-    pub(crate) resolve: &'call dyn Fn(&Path) -> io::Result<PathBuf>,
+    pub(crate) store: &'call dyn Store,
+    /// Gets each symbolic or hard link in a tar file, and then its target, both spelled as
+    /// `a.tar!/x/y`. The target need not exist, and may be a folder or another link.
+    pub(crate) link: &'call dyn Fn(&str, &str),
     /// The kinds of file that the reader takes, in words, for the error when the user names another
     /// kind.
     pub(crate) kinds: &'static str,
@@ -68,24 +73,16 @@ pub(crate) struct Walk<'call> {
 
 impl<'call> Walk<'call> {
     pub(crate) fn new(kinds: &'static str, progress: Progress<'call>) -> Self {
-        Self { ignore: &[], progress, resolve: &|path| fs::canonicalize(path), kinds }
+        Self { ignore: &[], progress, store: &Disk, link: &|_, _| (), kinds }
     }
 
     /// Walks a file or a folder. If `path` itself is a file of an unknown kind, that is an error.
     /// Such files inside a folder or an archive are skipped.
     pub(crate) fn path(self, path: &Path, read: Reader) -> Result<(), ScanError> {
-        self.run(path, read, &|walker| {
-            // A pipe that a shell passes as /dev/fd/N cannot be resolved, so it is refused first,
-            // with an error that says why.
-            let is_special = fs::metadata(path).is_ok_and(|it| !it.is_dir() && !it.is_file());
-            if is_special {
-                return Err(fault("neither a regular file nor a folder"));
-            }
-            match (self.resolve)(path)? {
-                real if real.is_dir() => walker.folder(path, &real).map(|()| Seen::Read),
-                real if real.is_file() => walker.file(path, &real),
-                _ => Err(fault("neither a regular file nor a folder")),
-            }
+        self.run(path, read, &|walker| match self.store.resolve(path)? {
+            (real, Kind::Folder) => walker.folder(path, &real).map(|()| Seen::Read),
+            (real, Kind::File) => walker.file(path, &real),
+            _ => Err(fault("neither a regular file nor a folder")),
         })
     }
 
@@ -93,7 +90,7 @@ impl<'call> Walk<'call> {
     pub(crate) fn bytes(self, name: &str, bytes: &[u8], read: Reader) -> Result<(), ScanError> {
         self.run(name.as_ref(), read, &|walker| {
             let content = Span::new(&bytes, bytes.len() as u64);
-            walker.content(name.as_ref(), content, &ArchiveLimits::new(), 0)
+            walker.content(name.as_ref(), content, &ArchiveLimits::new(), Around::NOTHING)
         })
     }
 
@@ -129,16 +126,16 @@ fn own_part(named: &Path) -> usize {
     named.display().to_string().rfind(&*name).unwrap_or(0)
 }
 
-struct Disk<'walk> {
-    file: FileReader,
-    reached: &'walk dyn Fn(u64),
+/// The archives around a file.
+#[derive(Clone, Copy)]
+struct Around {
+    depth: usize,
+    /// The innermost is a zip file.
+    is_jar: bool,
 }
 
-impl Source for Disk<'_> {
-    fn fill(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        (self.reached)(offset + buffer.len() as u64);
-        self.file.read_exact_at(buffer, offset)
-    }
+impl Around {
+    const NOTHING: Self = Self { depth: 0, is_jar: false };
 }
 
 struct Walker<'walk, 'read> {
@@ -155,57 +152,66 @@ impl Walker<'_, '_> {
         self.walk.ignores_inside(&self.path, self.own_part)
     }
 
-    /// Reads each file below a folder once, under its own name in preference to a link's. A link to
-    /// a folder is not followed, since it could lead anywhere. This is a loop and not a recursion,
-    /// because a JVM's threads have small stacks.
+    /// Reads each file below a folder once, under its own name in preference to a link's.
     fn folder(&mut self, top: &Path, real_top: &Path) -> io::Result<()> {
-        let mut seen = HashSet::new();
-        let mut pending = vec![(PathBuf::new(), true, 0)];
-        while let Some((inner, is_folder, depth)) = pending.pop() {
+        let mut files = self.files_below(top, real_top)?;
+        files.sort_by_cached_key(|(_, real)| self.walk.store.position(real));
+        for (path, real) in files {
+            self.path = path.display().to_string();
+            self.file(&path, &real)?;
+        }
+        Ok(())
+    }
+
+    /// Lists each file with its real path. A link to a folder is not followed, since it could lead
+    /// anywhere. This is a loop and not a recursion, because a JVM's threads have small stacks.
+    fn files_below(&mut self, top: &Path, real_top: &Path) -> io::Result<Vec<(PathBuf, PathBuf)>> {
+        let (mut files, mut seen) = (Vec::new(), HashSet::new());
+        let mut pending = vec![(PathBuf::new(), Kind::Folder, 0)];
+        while let Some((inner, kind, depth)) = pending.pop() {
             let path = if depth == 0 { top.to_owned() } else { top.join(&inner) };
             self.path = path.display().to_string();
-            if !is_folder {
-                let real = match (self.walk.resolve)(&real_top.join(&inner)) {
-                    Err(error)
-                        if error.kind() == io::ErrorKind::PermissionDenied
-                            && !self.is_ignored() =>
-                    {
-                        return Err(error);
-                    }
-                    // A link that leads nowhere is passed over.
-                    other => other.ok(),
-                };
-                if let Some(real) = real.filter(|real| real.is_file())
+            if kind != Kind::Folder {
+                if let Some(real) = self.file_at(&real_top.join(&inner))?
                     && (self.is_ignored() || seen.insert(real.clone()))
                 {
-                    self.file(&path, &real)?;
+                    files.push((path, real));
                 }
             } else if self.is_ignored() {
                 continue;
             } else if depth > limits::FOLDER_DEPTH {
                 return Err(limits::past("100 folders inside each other"));
             } else {
-                let mut children = Vec::new();
-                for child in fs::read_dir(real_top.join(&inner))? {
-                    let child = child?;
-                    let kind = child.file_type()?;
-                    children.push((kind.is_symlink(), child.file_name(), kind.is_dir()));
-                }
-                children.sort_unstable();
+                let mut children = self.walk.store.children(&real_top.join(&inner))?;
+                children.sort_by_cached_key(|(name, kind)| (*kind == Kind::Link, name.clone()));
                 let last_first = children.into_iter().rev();
-                pending.extend(last_first.map(|(_, name, is)| (inner.join(name), is, depth + 1)));
+                pending.extend(last_first.map(|(name, kind)| (inner.join(name), kind, depth + 1)));
             }
         }
-        Ok(())
+        Ok(files)
+    }
+
+    /// The real path of a folder's entry, if it is a regular file or leads to one.
+    fn file_at(&self, entry: &Path) -> io::Result<Option<PathBuf>> {
+        let name = entry.file_name().unwrap_or_default().to_string_lossy();
+        // Debian's JDK has a link to its sources, which are in another package.
+        let is_missed = names::is_named_like_code(&name) && name != "src.zip";
+        match self.walk.store.resolve(entry) {
+            Ok((real, Kind::File)) => Ok(Some(real)),
+            _ if self.is_ignored() => Ok(None),
+            Ok((_, Kind::Other)) if is_missed => Err(not_regular()),
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Err(error),
+            Err(_) if is_missed => Err(fault("a link that leads to no file")),
+            _ => Ok(None),
+        }
     }
 
     fn file(&mut self, path: &Path, real: &Path) -> io::Result<Seen> {
-        let progress = self.walk.progress;
+        let Walk { store, progress, .. } = self.walk;
         self.unless_ignored(&mut |walker| {
-            let file = File::open(real)?;
-            let size = file.metadata()?.len();
-            let disk = Disk { file: file.into(), reached: &|offset| progress(path, offset, size) };
-            walker.content(path, Span::new(&disk, size), &ArchiveLimits::new(), 0)
+            read_from(store, real, &|_, offset, size| progress(path, offset, size), |content| {
+                walker.content(path, content, &ArchiveLimits::new(), Around::NOTHING)
+            })
         })
     }
 
@@ -218,16 +224,15 @@ impl Walker<'_, '_> {
         work(self).or_else(|error| if is_ignored { Ok(Seen::Recognised) } else { Err(error) })
     }
 
-    /// `depth` counts the archives around the content.
     fn content(
         &mut self,
         file: &Path,
         content: Span,
         limits: &ArchiveLimits,
-        depth: usize,
+        Around { depth, is_jar: is_in_jar }: Around,
     ) -> io::Result<Seen> {
         let (is_ignored, is_in_archive) = (self.is_ignored(), depth > 0);
-        let item = Item { path: &self.path, file, is_in_archive, is_ignored, content };
+        let item = Item { path: &self.path, file, is_in_archive, is_in_jar, is_ignored, content };
         match (zip::is_archive(content, item.path)?, is_ignored) {
             (true, true) => Ok(Seen::Recognised),
             (false, true) => (self.read)(item).map(|_| Seen::Recognised),
@@ -256,12 +261,19 @@ impl Walker<'_, '_> {
             self.path.extend(["!/", &entry.name]);
             self.unless_ignored(&mut |walker| {
                 zip.read(entry, &mut |content| {
-                    Ok(match walker.content(file, content, limits, depth)? {
-                        // A file that is named like a library has its checksum verified, so that
-                        // damage to its first bytes cannot make it pass for something else.
-                        Seen::Unknown => names::is_named_like_code(&entry.name),
-                        seen => seen == Seen::Read,
-                    })
+                    Ok(
+                        match walker.content(
+                            file,
+                            content,
+                            limits,
+                            Around { depth, is_jar: true },
+                        )? {
+                            // A file that is named like a library has its checksum verified, so that
+                            // damage to its first bytes cannot make it pass for something else.
+                            Seen::Unknown => names::is_named_like_code(&entry.name),
+                            seen => seen == Seen::Read,
+                        },
+                    )
                 })
                 .map(|()| Seen::Read)
             })?;

@@ -1,71 +1,219 @@
-//! Translates paths between this machine and the system that is judged, which may be a container
-//! image that is unpacked in a folder.
+//! The files and the environment of the system that is judged, which is this machine or a
+//! container image.
 
-use std::fs;
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
 use std::io::{self, ErrorKind};
-use std::path::{self, Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use gpufacts_host::Tree;
+use gpufacts_host::{Mounts, matches_name, numbers};
 
-/// The files of the system that is judged. Paths are in the form that this process can open, unless
-/// a method says otherwise.
+use crate::binary::span::Span;
+use crate::binary::store::{Disk, Kind, Store, read_from};
+use crate::binary::walk::{Progress, Reader, ScanError, Walk};
+use crate::image::Root;
+
+const CACHE: &str = "/etc/ld.so.cache";
+const LARGEST_CACHE: usize = 16 << 20;
+
+/// The files of the system that is judged. An image's files have paths below the image's own, as in
+/// `/tmp/image.tar/usr/lib`, so only these methods can open them.
+///
+/// On this machine, any path but one that is walked may lie on a dead mount, and has a deadline.
+/// So an answer holds only if [`Self::all_answered`] succeeds afterwards.
 pub(super) struct Files {
-    pub(super) tree: Tree,
-    /// The image's top folder in two spellings: with links resolved, and as the user gave it.
-    root: Option<[PathBuf; 2]>,
+    root: Option<Root>,
+    mounts: Mounts,
+    /// Whether each folder of this machine that has been searched exists.
+    searched: RefCell<HashMap<PathBuf, bool>>,
 }
 
 impl Files {
-    pub(super) fn new(root: Option<&Path>) -> io::Result<Self> {
-        let Some(root) = root else { return Ok(Self { tree: Tree::host(), root: None }) };
-        // This fails before `Tree::under` would, whose error repeats the path that the caller adds.
-        fs::read_dir(root)?;
-        let spellings = [root.canonicalize()?, path::absolute(root)?];
-        Ok(Self { tree: Tree::under(root)?, root: Some(spellings) })
+    /// `cpu` is `x86_64` or `aarch64`, and chooses among the platforms of an image that has several.
+    pub(super) fn new(
+        root: Option<&Path>,
+        cpu: Option<&str>,
+        progress: Progress,
+    ) -> io::Result<Self> {
+        let root = root.map(|path| Root::open(path, cpu, progress)).transpose()?;
+        Ok(Self { root, mounts: Mounts::default(), searched: RefCell::default() })
     }
 
     pub(super) fn is_image(&self) -> bool {
         self.root.is_some()
     }
 
-    /// Where this process finds a path that a program on the judged system would use.
+    /// A variable of the image's `ENV`, or of this process if there is no image with settings.
+    pub(super) fn variable(&self, name: &str) -> Option<String> {
+        gpufacts_host::variable(name)
+    }
+
+    /// Whether the variables are the judged system's. A folder does not hold its image's `ENV`.
+    pub(super) fn has_own_variables(&self) -> bool {
+        self.root.is_none()
+    }
+
+    /// The path for one that a program on the judged system would use.
     pub(super) fn on_system(&self, path: &str) -> PathBuf {
         match &self.root {
-            Some([root, _]) => root.join(path.trim_start_matches('/')),
+            Some(root) => below(root.top(), path.as_ref()),
             None => path.into(),
         }
     }
 
     /// The reverse of [`Self::on_system`], for advice that is followed inside the image.
     pub(super) fn as_the_system_says(&self, path: &Path) -> String {
-        let inside = self.inside(path).map(|inside| Path::new("/").join(inside));
-        inside.as_deref().unwrap_or(path).display().to_string()
+        let inside = |root: &Root| {
+            let real = || root.resolve(path).ok().map(|(real, _)| real);
+            let whole = if path.starts_with(root.top()) { path.to_owned() } else { real()? };
+            let names = whole.strip_prefix(root.top()).ok()?.iter().map(|it| it.to_string_lossy());
+            Some(format!("/{}", names.collect::<Vec<_>>().join("/")))
+        };
+        self.root.as_ref().and_then(inside).unwrap_or_else(|| path.display().to_string())
     }
 
     /// Where a path that the user named is. An absolute path means the image's file, if the image
     /// has one.
     pub(super) fn named(&self, path: &Path) -> PathBuf {
-        let in_image = self.root.as_ref().zip(path.strip_prefix("/").ok());
-        let in_image = in_image.map(|([root, _], relative)| root.join(relative));
-        in_image.filter(|it| self.resolve(it).is_ok()).unwrap_or_else(|| path.to_owned())
+        let Some(root) = self.root.as_ref().filter(|_| path.starts_with("/")) else {
+            return path.to_owned();
+        };
+        let has = |path: &Path| root.has(&below(root.top(), path));
+        let archive = path.to_str().and_then(|text| text.split_once("!/"));
+        if has(path) || archive.is_some_and(|(archive, _)| has(archive.as_ref())) {
+            return below(root.top(), path);
+        }
+        path.to_owned()
+    }
+
+    /// Walks a path that [`Self::named`] returned.
+    pub(super) fn walk(&self, walk: Walk, named: &Path, read: Reader) -> Result<(), ScanError> {
+        match &self.root {
+            Some(store) => Walk { store, ..walk }.path(named, read),
+            None => walk.path(named, read),
+        }
     }
 
     /// Follows links. In an image they are resolved from its top, so that none leads out of it.
     pub(super) fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
-        match self.inside(path) {
-            Some(inside) => self.tree.find(inside).ok_or_else(|| ErrorKind::NotFound.into()),
-            None => path.canonicalize(),
+        let Some(root) = &self.root else { return self.resolve_on_this_machine(path) };
+        if !path.starts_with(root.top())
+            && let Err(error) = self.resolve_on_this_machine(path)
+            && error.kind() == ErrorKind::TimedOut
+        {
+            return Err(error);
         }
+        Ok(root.resolve(path)?.0)
+    }
+
+    /// Asks for the folder first. A dead one then costs one wait for all the names in it, and most
+    /// of the folders that the loader tries are absent and need no second question.
+    fn resolve_on_this_machine(&self, path: &Path) -> io::Result<PathBuf> {
+        if let Some(folder) = path.parent().filter(|it| !it.as_os_str().is_empty()) {
+            let known = self.searched.borrow().get(folder).copied();
+            let is_absent = |it: io::Error| it.kind() == ErrorKind::NotFound;
+            let look = move |it: &Path| Ok(!it.metadata().is_err_and(is_absent));
+            let exists = known.map_or_else(|| self.mounts.look(folder, look), Ok)?;
+            self.searched.borrow_mut().insert(folder.to_owned(), exists);
+            if !exists {
+                return Err(ErrorKind::NotFound.into());
+            }
+        }
+        self.mounts.look(path, |path| Ok(Disk.resolve(path)?.0))
     }
 
     pub(super) fn exists(&self, path: &str) -> bool {
         self.resolve(&self.on_system(path)).is_ok()
     }
 
-    fn inside(&self, path: &Path) -> Option<PathBuf> {
-        let (roots, path) = (self.root.as_ref()?, path::absolute(path).ok()?);
-        roots.iter().find_map(|root| Some(path.strip_prefix(root).ok()?.to_owned()))
+    /// Shows `read` the content of a path that [`Self::resolve`] returned, or fails if that is no
+    /// regular file. `read` may run on another thread.
+    pub(super) fn with_file<T: Send + 'static>(
+        &self,
+        real: &Path,
+        read: impl FnOnce(Span) -> io::Result<T> + Send + 'static,
+    ) -> io::Result<T> {
+        match &self.root {
+            Some(root) => read_from(root, real, &|_, _, _| (), read),
+            None => self.mounts.read(real, |real| read_from(&Disk, real, &|_, _, _| (), read)),
+        }
     }
+
+    /// The libraries to read now, in this order, if `real` is wanted. That is more than the one where
+    /// going back to a file is slow, so the caller should keep what it reads.
+    pub(super) fn read_together(&self, real: &Path) -> Vec<PathBuf> {
+        vec![real.to_owned()]
+    }
+
+    /// The content of `ld.so.cache`, which is empty if the file cannot be read.
+    pub(super) fn loader_cache(&self) -> Vec<u8> {
+        let real = self.resolve(&self.on_system(CACHE));
+        real.and_then(|real| self.with_file(&real, |it| it.head(LARGEST_CACHE))).unwrap_or_default()
+    }
+
+    /// What these patterns match from the top of the system. See [`Self::folders_in`].
+    pub(super) fn folders(&self, patterns: &[&str]) -> Vec<PathBuf> {
+        self.folders_in(&self.on_system("/"), patterns)
+    }
+
+    /// The real paths that patterns such as `targets/*/lib` match under `base`, each once, and the
+    /// highest version first. What lies on a dead mount is left out.
+    pub(super) fn folders_in(&self, base: &Path, patterns: &[&str]) -> Vec<PathBuf> {
+        let (mut all, mut seen) = (Vec::new(), HashSet::new());
+        for pattern in patterns {
+            let mut found = vec![base.to_owned()];
+            for part in pattern.split('/').filter(|part| !part.is_empty()) {
+                found = found.iter().flat_map(|folder| self.matching(folder, part)).collect();
+                // Links can make one folder match many times over, and so multiply at each part.
+                let mut distinct = HashSet::new();
+                found.retain(|real| distinct.insert(real.clone()));
+            }
+            all.extend(found.into_iter().filter(|real| seen.insert(real.clone())));
+        }
+        all
+    }
+
+    fn matching(&self, folder: &Path, pattern: &str) -> Vec<PathBuf> {
+        let mut names = vec![OsString::from(pattern)];
+        if pattern.contains(['*', '#']) {
+            let listed = self.optionally(folder, || self.children(folder).ok()).flatten();
+            names = listed.into_iter().flatten().map(|(name, _)| name).collect();
+            names.retain(|name| matches_name(pattern, &name.to_string_lossy()));
+            names.sort_by_cached_key(|it| Reverse((numbers(&it.to_string_lossy()), it.clone())));
+        }
+        names.iter().filter_map(|name| self.find_optional(&folder.join(name))).collect()
+    }
+
+    fn children(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
+        match &self.root {
+            Some(root) => root.children(&root.resolve(folder)?.0),
+            None => self.mounts.look(folder, |folder| Disk.children(folder)),
+        }
+    }
+
+    /// [`Self::resolve`], for a path that the loader does not search.
+    pub(super) fn find_optional(&self, path: &Path) -> Option<PathBuf> {
+        self.optionally(path, || self.resolve(path).ok())?
+    }
+
+    /// Runs a search that the answer can do without. It is given up if it meets a dead mount, and
+    /// so is each later one about the same `subject`.
+    pub(super) fn optionally<T>(&self, subject: &Path, search: impl FnOnce() -> T) -> Option<T> {
+        self.mounts.optionally(subject, search)
+    }
+
+    /// Fails if a path that the loader would search gave no answer, since what it holds is unknown.
+    pub(super) fn all_answered(&self) -> Result<(), ScanError> {
+        self.mounts.all_answered().map_err(ScanError::from)
+    }
+}
+
+/// The path below an image's top. `Path::join` would drop the top for an absolute path.
+fn below(top: &Path, path: &Path) -> PathBuf {
+    let is_relative = |it: &Component| !matches!(it, Component::Prefix(_) | Component::RootDir);
+    top.components().chain(path.components().filter(is_relative)).collect()
 }
 
 /// Drops `.` and `..` from a path into an archive, where there are no links.

@@ -44,9 +44,9 @@ impl Inputs {
         ignore: &[String],
         progress: Progress,
     ) -> Result<(), ScanError> {
-        let (path, resolve) = (system.files.named(path), |it: &Path| system.files.resolve(it));
-        let walk = Walk { ignore, resolve: &resolve, ..Walk::new(KINDS, progress) };
-        walk.path(&path, &mut |item| self.read(system, item, &path))
+        let path = system.files.named(path);
+        let walk = Walk { ignore, ..Walk::new(KINDS, progress) };
+        system.files.walk(walk, &path, &mut |item| self.read(system, item, &path))
     }
 
     pub(super) fn add_bytes(

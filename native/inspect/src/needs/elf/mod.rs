@@ -36,7 +36,7 @@ impl Judge {
             let root = setting.root.as_deref().unwrap_or("/".as_ref());
             ScanError { path: root.display().to_string(), cause }
         };
-        let files = Files::new(setting.root.as_deref()).map_err(named)?;
+        let files = Files::new(setting.root.as_deref(), None, progress).map_err(named)?;
         let system = GlibcSystem::new(files, setting).map_err(named)?;
         let mut with = Inputs::new();
         setting.with.iter().try_for_each(|path| with.add(&system, path, &[], progress))?;
@@ -67,6 +67,7 @@ impl Judge {
         let mut needs = libraries.iter().flat_map(|library| &library.needs);
         let lacks_driver =
             !loader.has_or_gets_driver() && needs.any(|it| products::uses_driver(&it.name));
+        self.system.files.all_answered()?;
         Ok(Needs::new(libraries, inputs.passed_over.clone(), install, lacks_driver))
     }
 

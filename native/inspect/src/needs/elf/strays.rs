@@ -1,8 +1,7 @@
 //! Looks for a missing library in the places where people install it and the loader doesn't search.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-
-use gpufacts_host::variable;
 
 use super::loader::Loader;
 use super::remedy::{Stray, Surroundings};
@@ -25,27 +24,31 @@ const UNDER_PACKAGES: [&str; 2] = ["nvidia/*/lib", "tensorrt_libs"];
 
 impl Loader<'_> {
     fn find_stray_folders(&self) -> Vec<PathBuf> {
-        let tree = &self.system.files.tree;
+        let files = &self.system.files;
         let listed = |name| {
-            let value = variable(name).filter(|_| tree.is_host()).unwrap_or_default();
-            value.split(':').filter(|it| !it.is_empty()).map(PathBuf::from).collect::<Vec<_>>()
+            let value = files.variable(name).filter(|_| files.has_own_variables());
+            let entries = value.iter().flat_map(|value| value.split(':'));
+            entries.filter(|it| !it.is_empty()).map(|it| files.on_system(it)).collect::<Vec<_>>()
         };
         let named = PREFIX_VARIABLES.into_iter().flat_map(listed);
         let homes = listed("HOME").into_iter().map(|home| home.join(".local"));
         let programs = listed("PATH").into_iter().map(|folder| folder.join(".."));
-        let own = named.chain(homes).chain(programs).filter_map(|prefix| tree.find(prefix));
-        let prefixes: Vec<PathBuf> = own.chain(tree.folders(&PREFIXES)).collect();
+        let own = named.chain(homes).chain(programs).filter_map(|it| files.find_optional(&it));
+        let prefixes: Vec<PathBuf> = own.chain(files.folders(&PREFIXES)).collect();
         let under = |bases: &[PathBuf], patterns| {
-            bases.iter().flat_map(|base| tree.folders_in(base, patterns)).collect::<Vec<_>>()
+            let mut seen = HashSet::new();
+            let distinct = bases.iter().filter(|base| seen.insert(*base));
+            distinct.flat_map(|base| files.folders_in(base, patterns)).collect::<Vec<_>>()
         };
         let mut packages: Vec<_> =
-            listed("PYTHONPATH").iter().filter_map(|it| tree.find(it)).collect();
+            listed("PYTHONPATH").iter().filter_map(|it| files.find_optional(it)).collect();
         packages.extend(under(&prefixes, &PYTHON_PACKAGES));
         [under(&prefixes, &UNDER_PREFIX), under(&packages, &UNDER_PACKAGES)].concat()
     }
 
     fn holds(&self, folder: &Path, name: &str) -> bool {
-        self.system.library(&folder.join(name)).is_some()
+        let library = || self.system.library(&folder.join(name));
+        self.system.files.optionally(folder, library).flatten().is_some()
     }
 }
 
@@ -69,6 +72,7 @@ impl Surroundings for Loader<'_> {
 
     fn has(&self, name: &str) -> bool {
         let usual = self.stray_folders.get_or_init(|| self.find_stray_folders());
-        matches!(self.search(name, &[]), Some(Ok(_))) || usual.iter().any(|it| self.holds(it, name))
+        let searched = self.system.files.optionally("".as_ref(), || self.search(name, &[]));
+        matches!(searched.flatten(), Some(Ok(_))) || usual.iter().any(|it| self.holds(it, name))
     }
 }

@@ -13,7 +13,7 @@ use super::files::Files;
 use crate::binary::dynamic::Dynamic;
 use crate::binary::elf;
 use crate::binary::elf::{EM_AARCH64, EM_CUDA, EM_X86_64, Header};
-use crate::binary::span::{Span, fault, with_file};
+use crate::binary::span::{Span, fault};
 use crate::needs::Setting;
 
 pub(super) const LIBC: &str = "libc.so.6";
@@ -79,8 +79,9 @@ impl GlibcSystem {
     pub(super) fn new(files: Files, setting: &Setting) -> io::Result<Self> {
         let cpu = cpu_of(&files)?;
         let (lib, default_folders) = layout(&files, cpu)?;
-        let cache = files.tree.loader_cache();
-        let library_path = setting.library_path.clone().or_else(|| variable("LD_LIBRARY_PATH"));
+        let cache = files.loader_cache();
+        let library_path =
+            setting.library_path.clone().or_else(|| files.variable("LD_LIBRARY_PATH"));
         let mut system = Self {
             cpu,
             lib,
@@ -196,26 +197,28 @@ impl GlibcSystem {
             Err(error) if error.kind() == ErrorKind::PermissionDenied => Candidate::Absent,
             Err(error) => Candidate::Unloadable(error.to_string()),
         };
+        if !opened.contains_key(&real) {
+            for other in self.files.read_together(&real) {
+                opened.entry(other).or_insert_with_key(read);
+            }
+        }
         opened.entry(real).or_insert_with_key(read).clone()
     }
 
     /// Reads a library. Returns `None` for one that is for another processor, which the loader
     /// skips.
     fn read(&self, real: &Path) -> io::Result<Option<Dynamic>> {
-        // Opening a pipe would wait for ever.
-        if !real.is_file() {
-            return Err(fault("not a regular file"));
-        }
-        with_file(real, |content| self.read_content(content))
+        let cpu = self.cpu;
+        self.files.with_file(real, move |content| Self::read_content(cpu, content))
     }
 
-    fn read_content(&self, content: Span) -> io::Result<Option<Dynamic>> {
+    fn read_content(cpu: Cpu, content: Span) -> io::Result<Option<Dynamic>> {
         if content.head(4)? != elf::MAGIC {
             return Err(fault(if content.len == 0 { "empty" } else { "not an ELF file" }));
         }
         let header = Header::read(content)?;
         match header.machine() {
-            machine if machine != Some(self.cpu.machine) => Ok(None),
+            machine if machine != Some(cpu.machine) => Ok(None),
             _ if !header.suits_linux() => Err(fault("for another operating system")),
             _ => {
                 let dynamic = Dynamic::read(content, &header)?.filter(|_| header.is_linked());
