@@ -104,6 +104,27 @@ mod tests {
         assert_eq!(lines.filter(|line| line.split('|').count() == 7).count(), rows().count() + 1);
     }
 
+    /// `choose` takes the last row for the newest.
+    #[test]
+    fn a_librarys_rows_go_from_the_oldest_cuda_and_have_each_once() {
+        for name in rows().flat_map(|row| row.sonames.split(' ')) {
+            assert!(rows_of(name).is_sorted_by(|a, b| a.cuda < b.cuda), "{name}");
+        }
+    }
+
+    #[test]
+    fn apt_gets_the_newest_release_that_the_table_of_drivers_knows() {
+        let newest = include_str!("../../../model/data/drivers.txt").lines().last().unwrap();
+        let (major, minor) = newest.split(' ').next().unwrap().split_once('.').unwrap();
+        let toolkit = rows().filter(|row| row.product == TOOLKIT && row.cuda == major.parse().ok());
+        let packages: Vec<&str> = toolkit.filter_map(|row| row.packages[APT]).collect();
+        assert!(!packages.is_empty());
+        assert!(
+            packages.iter().all(|it| it.ends_with(&format!("-{major}-{minor}"))),
+            "{packages:?}"
+        );
+    }
+
     #[test]
     fn a_sonames_number_is_not_taken_for_the_cuda_major() {
         let major = |names: &str| cuda_major(names.split(' '));

@@ -194,6 +194,7 @@ fn install(name: &str, row: Option<Row>, is_major_known: bool) -> String {
                       NVIDIA's guide to installing cuDNN 8 describes, and put its folder on PATH."
             .to_owned(),
         (TOOLKIT, Some(major)) => format!("Install NVIDIA's CUDA Toolkit {major} for Windows.{doubt}"),
+        _ if product.starts_with(TOOLKIT) => format!("Install NVIDIA's {product} for Windows.{doubt}"),
         (_, Some(major)) => format!("Install NVIDIA's {product} for Windows and CUDA {major}.{doubt}"),
         (_, None) => format!("Install NVIDIA's {product} for Windows, and put the folder with its DLLs on PATH."),
     }

@@ -10,6 +10,10 @@ use crate::needs::products::{APT, CONDA, DRIVER, MANAGERS, PIP, Row, TOOLKIT, ch
 use crate::needs::report::{Install, Library, Need, Unmet};
 
 const LIBCUDA: &str = Linux.driver_library();
+/// An older CUDA has packages only for old distributions, and conda needs no `cuda-version` for it.
+const FIRST_MAINTAINED_CUDA: u32 = 11;
+/// The products that apt and dnf put in a folder for each CUDA major.
+const IN_OWN_FOLDER: [&str; 2] = ["cuSPARSELt", "NVSHMEM 3"];
 
 /// What the system has besides the libraries that the loader chose.
 pub(super) trait Surroundings {
@@ -131,7 +135,7 @@ fn absent(name: &str, major: Option<u32>, around: &dyn Surroundings) -> (String,
             let instead = others.find(|(name, _)| around.has(name)).map(|(name, row)| {
                 title(row.product, row.cuda, products::rows_of(&name).len() == 1)
             });
-            let instead = instead.filter(|other| *other != TOOLKIT && product != TOOLKIT);
+            let instead = instead.filter(|other| *other != TOOLKIT && product != TOOLKIT && *other != product);
             Cure::Packages { rows: vec![row], instead, is_major_known }
         }
         (None, None) => Cure::Other(format!(
@@ -206,7 +210,7 @@ impl Cure {
                     ),
                     None => format!("Install {product}"),
                 };
-                format!("{lead}: {}.{}", commands(rows), footnote(rows[0], *is_major_known))
+                format!("{lead}: {}.{}", commands(rows), footnote(rows, *is_major_known))
             }
         }
     }
@@ -225,30 +229,42 @@ fn commands(rows: &[Row]) -> String {
             );
         }
         if column == CONDA {
+            // `cudatoolkit=10` says nothing beside `cudatoolkit=10.1`, and would take its place.
+            let all = words.clone();
+            words.retain(|word| !all.iter().any(|it| it.starts_with(&format!("{word}."))));
             words.insert(0, "-c conda-forge".to_owned());
-            words.extend(rows[0].cuda.map(|major| format!("cuda-version={major}")));
+            let major = rows[0].cuda.filter(|&major| major >= FIRST_MAINTAINED_CUDA);
+            words.extend(major.map(|major| format!("cuda-version={major}")));
         }
         Some(format!("`{manager} install {}`", words.join(" ")))
     };
     MANAGERS.into_iter().enumerate().filter_map(command).collect::<Vec<_>>().join(", or ")
 }
 
-fn footnote(row: Row, is_major_known: bool) -> String {
-    let Some(major) = row.cuda else { return String::new() };
-    let mut text = " apt and dnf need NVIDIA's repository".to_owned();
-    // A package with no CUDA major in its name has a version for each major, and the newest is
-    // installed by default.
-    if row.packages[APT].is_some_and(|package| !package.contains(&format!("-{major}"))) {
-        text += &format!(", and a version with cuda{major} in its number");
+fn footnote(rows: &[Row], is_major_known: bool) -> String {
+    let (mut text, row) = (String::new(), rows[0]);
+    if let Some(major) = row.cuda {
+        text += " apt and dnf need NVIDIA's repository";
+        if major < FIRST_MAINTAINED_CUDA {
+            text += " for a distribution of that time, such as Ubuntu 16.04 or 18.04";
+        }
+        // A package with no CUDA major in its name has a version for each major, and the newest is
+        // installed by default.
+        if row.packages[APT].is_some_and(|package| !package.contains(&format!("-{major}"))) {
+            text += &format!(", and a version with cuda{major} in its number");
+        }
+        text += ".";
     }
-    text += ".";
-    let private = [PIP, CONDA].into_iter().filter(|&column| row.packages[column].is_some());
-    let private: Vec<&str> = private.map(|column| MANAGERS[column]).collect();
-    if !private.is_empty() {
+    let has_command = |&column: &usize| rows.iter().all(|row| row.packages[column].is_some());
+    let private: Vec<&str> =
+        [PIP, CONDA].into_iter().filter(has_command).map(|it| MANAGERS[it]).collect();
+    if IN_OWN_FOLDER.contains(&row.product) {
+        text += " After any of these, add the library's folder to LD_LIBRARY_PATH.";
+    } else if !private.is_empty() {
         let managers = private.join(" or ");
         text += &format!(" After {managers}, add the libraries' folders to LD_LIBRARY_PATH.");
     }
-    if !is_major_known {
+    if let Some(major) = row.cuda.filter(|_| !is_major_known) {
         text += &format!(" The build does not show its CUDA major, and these are for {major}.");
     }
     text
