@@ -30,7 +30,7 @@ pub use executor::{ExecutorView, executor_faults, executor_report_with, survey_e
 pub use gpufacts_host::{
     Deadline, cuda, parse_seconds, read_status, scratch, set_timeout, write_user_file,
 };
-pub use gpufacts_inspect::needs::{Needs, Setting, explain as explain_link_error};
+pub use gpufacts_inspect::needs::{ClassOrigin, Needs, Setting, explain as explain_link_error};
 pub use gpufacts_inspect::{Pick, ScanError, Unread, fatbin};
 pub use gpufacts_model::cards::{capability_named, has_tensor_cores};
 pub use gpufacts_model::drivers::level_of as driver_level;

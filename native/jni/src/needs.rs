@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use gpufacts::{Needs, Pick, Setting};
+use gpufacts::{ClassOrigin, Needs, Pick, ScanError, Setting};
 use jni::objects::{JClass, JObject, JObjectArray, JString};
 use jni::{Env, NativeMethod};
 use serde::Serialize;
@@ -15,7 +15,8 @@ use crate::reading::Reading;
 pub(crate) const METHODS: &[NativeMethod] = &[
     native! { static fn judge(paths: JString[], with: JString[], ignore: JString[]) -> JObject },
     native! { static fn pick(paths: JString[], with: JString[], ignore: JString[]) -> JObject },
-    native! { static fn explain(message: JString) -> JObject },
+    native! { static fn judge_class(urls: JString[]) -> JObject },
+    native! { static fn explain(messages: JString[], urls: JString[]) -> JObject },
 ];
 
 /// An answer, with the text that the command line prints for it.
@@ -48,7 +49,32 @@ fn judge<'local>(
     ignore: JObjectArray<JString>,
 ) -> Result<JObject<'local>, Failure> {
     let (files, setting) = (paths(env, &files)?, setting(env, &with, &ignore)?);
-    let needs = gpufacts::needs(&files, &setting, &|_, _, _| ());
+    needs_to_java(env, gpufacts::needs(&files, &setting, &|_, _, _| ()))
+}
+
+/// The first URL is the class's own, and the others are its class path. Java sends none if it has
+/// no class.
+fn class_origin(
+    env: &mut Env,
+    urls: &JObjectArray<JString>,
+) -> Result<Option<ClassOrigin>, Failure> {
+    let mut urls = strings(env, urls)?.into_iter();
+    Ok(urls.next().map(|url| ClassOrigin { url, class_path: urls.collect() }))
+}
+
+fn judge_class<'local>(
+    env: &mut Env<'local>,
+    _: JClass,
+    urls: JObjectArray<JString>,
+) -> Result<JObject<'local>, Failure> {
+    let class = class_origin(env, &urls)?.expect("Java sends the class's own URL");
+    needs_to_java(env, class.needs())
+}
+
+fn needs_to_java<'local>(
+    env: &mut Env<'local>,
+    needs: Result<Needs, ScanError>,
+) -> Result<JObject<'local>, Failure> {
     let describe =
         |it: Needs| Described { text: it.to_string(), obstacle: it.obstacle(), answer: it };
     to_java(env, &Reading::from(needs.map(describe)))
@@ -70,8 +96,9 @@ fn pick<'local>(
 fn explain<'local>(
     env: &mut Env<'local>,
     _: JClass,
-    message: JString,
+    messages: JObjectArray<JString>,
+    urls: JObjectArray<JString>,
 ) -> Result<JObject<'local>, Failure> {
-    let explanation = gpufacts::explain_link_error(&message.try_to_string(env)?);
-    to_java(env, &explanation)
+    let (messages, class) = (strings(env, &messages)?, class_origin(env, &urls)?);
+    to_java(env, &gpufacts::explain_link_error(&messages, class.as_ref()))
 }

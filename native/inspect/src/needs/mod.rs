@@ -4,6 +4,7 @@
 //! `elf` finds the libraries, follows each as glibc's loader would, and says what to do about each
 //! need that is not met. `dll` does the same for Windows.
 
+mod class_origin;
 mod dll;
 mod elf;
 mod link_error;
@@ -17,6 +18,7 @@ pub(crate) mod tests;
 
 use std::path::{Path, PathBuf};
 
+pub use class_origin::ClassOrigin;
 use gpufacts_model::OperatingSystem;
 pub use link_error::explain;
 pub use report::{Install, Library, Need, Needs, PassedOver, Status};

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod layouts;
+mod link_errors;
 mod remedies;
 pub(crate) mod workshop;
 

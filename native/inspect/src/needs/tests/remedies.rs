@@ -25,6 +25,23 @@ fn missing_libraries_are_summed_up_by_product() {
 }
 
 #[test]
+fn a_library_of_one_minor_release_decides_the_toolkit_for_all() {
+    let shop = Workshop::new();
+    let setting = image(&shop);
+    shop.library("image/usr/lib64/libcudart.so.10.2", "", "");
+    for (names, conda) in [
+        ("libcublas.so.10 libcudart.so.10.1 libcurand.so.10", "cudatoolkit=10.1`"),
+        ("libcudart.so.11.0 libnvrtc.so.11.1", "cudatoolkit=11.1 cuda-version=11`"),
+    ] {
+        let needs = judge(&setting, shop.library("libx.so", names, ""));
+        let [install] = &needs.install[..] else { panic!("{needs}") };
+        assert!(install.remedy.contains(&format!("-c conda-forge {conda}")), "{needs}");
+        assert!(!install.remedy.contains("pip"), "{needs}");
+        assert!(!install.remedy.contains("for CUDA 10, and the machine has CUDA 10"), "{needs}");
+    }
+}
+
+#[test]
 fn a_build_for_another_cuda_major_is_called_that() {
     let shop = Workshop::new();
     shop.library("image/usr/local/cuda-12.4/lib64/libcublas.so.12", "", "");
@@ -153,21 +170,6 @@ fn what_this_process_has_loaded_counts_even_when_its_file_is_gone() {
 }
 
 #[test]
-fn a_link_error_is_explained_with_or_without_its_file() {
-    let shop = Workshop::new();
-    let library = shop.library("libx.so", "libfirst.so libsecond.so", "");
-    let message = format!("{}: libfirst.so: cannot open shared object file: No", library.display());
-    assert!(explain(&message).contains("missing  libsecond.so"));
-    std::fs::remove_file(library).unwrap();
-    assert!(explain(&message).contains("which package holds libfirst.so"));
-    assert!(explain("no x in java.library.path: /lib").contains("-Djava.library.path"));
-    assert!(
-        explain("'int a.B.c()'\n")
-            .ends_with("'\\n\ngpufacts cannot tell the cause from this message.")
-    );
-}
-
-#[test]
 fn leaving_out_a_foreign_library_does_not_make_a_foreign_jar_load() {
     let shop = Workshop::new();
     let foreign = for_another_cpu(&shop.library("own/libtrt.so", "", ""));
@@ -176,13 +178,6 @@ fn leaving_out_a_foreign_library_does_not_make_a_foreign_jar_load() {
     let setting = Setting { ignore: vec!["*trt*".into()], ..plain() };
     assert!(!judge(&setting, shop.jar("a.jar", "other/libx.so other/libtrt.so")).loads);
     assert!(judge(&setting, shop.jar("b.jar", "other/libx.so own/libtrt.so")).loads);
-}
-
-#[test]
-fn a_deleted_file_is_not_given_as_the_cause_of_another_fault() {
-    let too_old = explain("/gone/libx.so: /lib64/libc.so.6: version `GLIBC_2.34' not found");
-    assert!(too_old.contains("the message above gives the cause"), "{too_old}");
-    assert!(explain("Can't load library: /gone/libx.so").ends_with("does not exist."));
 }
 
 #[test]
@@ -210,7 +205,8 @@ fn a_needed_name_cannot_pose_as_a_command() {
     let shop = Workshop::new();
     let library = shop.library("libx.so", "lib`forged`$(y).so", "");
     let needs = judge(&image(&shop), library);
-    let gone = explain("/no/`forged`.so: lib`forged`.so: cannot open shared object file");
+    let gone =
+        explain(&["/no/`forged`.so: lib`forged`.so: cannot open shared object file".into()], None);
     for text in
         [needs.to_string(), needs.install[0].remedy.clone(), needs.obstacle().unwrap(), gone]
     {

@@ -73,9 +73,29 @@ public final class LibraryNeeds {
   }
 
   /**
-   * Explains why {@code System.load} or {@code System.loadLibrary} failed. This never throws. Call
-   * it before deleting an unpacked library, because without the file it can name only the one
-   * missing library that the error mentions.
+   * Does the same as {@link #of(Path)} for the jar that holds a class, also inside a Spring Boot
+   * jar. The class is not initialised.
+   *
+   * <p>If that jar has no library for this platform, the answer is about the jars of the class path
+   * whose names start with the same word, such as {@code jcuda-natives} for {@code jcuda}. The
+   * libraries in the other jars of the class path count as loaded first.
+   *
+   * @param type a class of the project whose libraries are to be judged
+   * @return the answer
+   * @throws IOException as {@link #of(Path)} does, and if the class is not from a local jar or
+   *     folder
+   * @throws CudaException if gpufacts' own native library cannot be loaded
+   */
+  public static LibraryNeeds of(Class<?> type) throws IOException {
+    String[] urls = LoadEvidence.urls(type);
+    Cuda.link(NeedsNatives.class);
+    Object reading = HandOff.call(() -> NeedsNatives.judgeClass(urls));
+    return new LibraryNeeds(new Fields(FileReading.answer(reading)));
+  }
+
+  /**
+   * Explains why {@code System.load} or {@code System.loadLibrary} failed, as {@link
+   * #explain(Throwable)} does.
    *
    * <pre>{@code
    * try {
@@ -86,19 +106,62 @@ public final class LibraryNeeds {
    * }</pre>
    *
    * @param error what the JVM threw
-   * @return the error's message, followed by all that the library lacks and the remedies, or by the
-   *     reason why there is nothing to add
+   * @return the explanation
    */
   public static String explain(UnsatisfiedLinkError error) {
+    return explain(error, null);
+  }
+
+  /**
+   * Explains why a native library did not load, from an error, its causes and the errors that they
+   * suppressed. It knows the messages of the JVM, JavaCPP, JCuda, DJL and ONNX Runtime. This never
+   * throws. Call it before deleting an unpacked library, because without the file it can name only
+   * the one missing library that the error mentions.
+   *
+   * @param error what the JVM or a library threw
+   * @return the first line of the error's message, followed by all that the library lacks and the
+   *     remedies, or by the reason why there is nothing to add
+   */
+  public static String explain(Throwable error) {
+    return explain(error, null);
+  }
+
+  /**
+   * Does the same as {@link #explain(Throwable)}, and reads the jars that {@link #of(Class)} would
+   * if the error names no file that still exists.
+   *
+   * <pre>{@code
+   * try {
+   *   options.addCUDA();
+   * } catch (OrtException e) {
+   *   log.warn(LibraryNeeds.explain(e, OrtEnvironment.class));
+   * }
+   * }</pre>
+   *
+   * @param error what the JVM or a library threw
+   * @param type a class of the project whose library did not load, or null if none is known
+   * @return the explanation
+   */
+  public static String explain(Throwable error, Class<?> type) {
     String message = "null";
     try {
-      message = String.valueOf(error.getMessage());
+      String[] messages = LoadEvidence.messages(error);
+      message = messages[0];
+      String[] urls = urlsIfAny(type);
       Cuda.link(NeedsNatives.class);
-      String asked = message;
-      return (String) HandOff.call(() -> NeedsNatives.explain(asked));
+      return (String) HandOff.call(() -> NeedsNatives.explain(messages, urls));
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {
       // The caller is handling a failure already, and a second one would hide it.
       return Text.inert(message) + "\ngpufacts cannot explain this: " + Text.inert("" + e);
+    }
+  }
+
+  private static String[] urlsIfAny(Class<?> type) {
+    try {
+      return type == null ? new String[0] : LoadEvidence.urls(type);
+    } catch (IOException | SecurityException e) {
+      // The messages alone still explain much.
+      return new String[0];
     }
   }
 

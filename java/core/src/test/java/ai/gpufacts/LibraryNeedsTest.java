@@ -16,13 +16,17 @@ import ai.gpufacts.support.StandIn;
 import ai.gpufacts.support.Wheels;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
@@ -67,6 +71,49 @@ class LibraryNeedsTest {
               System.load(app);
               assertThatThrownBy(() -> LibraryNeeds.of(Paths.get("absent.so")))
                   .isInstanceOf(NoSuchFileException.class);
+            });
+  }
+
+  @Test
+  void explainFollowsCausesAndSuppressedErrorsInACycle() throws Exception {
+    String app = SharedLibraries.build(Places.newFolder().resolve("libapp.so"), "liba.so") + "";
+    Machine.host()
+        .run(
+            () -> {
+              Throwable byName = catchThrowable(() -> System.loadLibrary("app"));
+              Throwable outer = new ExceptionInInitializerError(byName);
+              byName.initCause(outer);
+              assertThat(LibraryNeeds.explain(outer)).contains("-Djava.library.path");
+              byName.addSuppressed(catchThrowable(() -> System.load(app)));
+              assertThat(LibraryNeeds.explain(outer, String.class))
+                  .contains("missing  liba.so")
+                  .doesNotContain("-Djava.library.path");
+            });
+  }
+
+  @Test
+  void aClassLeadsToTheLibrariesInItsSiblingJar() throws Exception {
+    Path folder = Files.createDirectory(Places.newFolder().resolve("my lib"));
+    Path library = SharedLibraries.build(folder.resolve("libapp.so"), "liba.so", "libb.so");
+    Map<String, byte[]> natives = new HashMap<>();
+    natives.put("META-INF/MANIFEST.MF", new byte[0]);
+    natives.put("libapp.so", Files.readAllBytes(library));
+    Path sibling = Files.write(folder.resolve("gson-natives.jar"), GpuFiles.jar(natives));
+    URL[] jars = {
+      JsonObject.class.getProtectionDomain().getCodeSource().getLocation(), sibling.toUri().toURL()
+    };
+    Machine.host()
+        .run(
+            () -> {
+              try (URLClassLoader loader = new URLClassLoader(jars, null)) {
+                Class<?> type = loader.loadClass(JsonObject.class.getName());
+                assertThat(LibraryNeeds.of(type).obstacle()).get().asString().contains("libb.so");
+                assertThat(LibraryNeeds.explain(new IllegalStateException("No engine"), type))
+                    .startsWith("No engine")
+                    .contains("gson-natives.jar!/libapp.so", "missing  libb.so");
+              }
+              assertThatThrownBy(() -> LibraryNeeds.of(String.class))
+                  .hasMessageContaining("not a class of a jar");
             });
   }
 

@@ -13,6 +13,12 @@ public final class NeedsNatives {
   /** Returns the choice among builds, or the fault that ended the reading. */
   public static native Object pick(String[] paths, String[] with, String[] ignore);
 
-  /** Returns a {@code String} that explains the message of an {@code UnsatisfiedLinkError}. */
-  public static native Object explain(String message);
+  /** As {@link #judge}, for the URL of a class's jar, followed by those of its class path. */
+  public static native Object judgeClass(String[] urls);
+
+  /**
+   * Returns a {@code String} that explains the messages of an error and its causes. The URLs are as
+   * for {@link #judgeClass}, or there are none.
+   */
+  public static native Object explain(String[] messages, String[] urls);
 }
