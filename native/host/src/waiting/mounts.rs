@@ -7,11 +7,14 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use gpufacts_model::machine::NoAnswer;
+use gpufacts_model::machine::{NoAnswer, Step};
 
 use super::deadline::Deadline;
 use super::lane::{Lane, Ticket};
-use super::lock;
+use super::{lock, step};
+
+/// The most dead paths that one search waits for before it gives up.
+const MOST_DEAD: usize = 4;
 
 /// The lanes of all callers. A job has a lane to itself, so that a dead mount holds up no other.
 static LANES: Mutex<Lanes> = Mutex::new(Lanes { idle: Vec::new(), stuck: Vec::new() });
@@ -24,18 +27,24 @@ struct Lanes {
 }
 
 impl Lanes {
-    /// A lane for a job on `path`, unless an earlier job is still waiting for that path.
-    fn take(&mut self, path: &Path) -> Option<&'static Lane> {
+    /// The paths for which a job is still waiting.
+    fn dead(&mut self) -> Vec<PathBuf> {
         let ended = self.stuck.extract_if(.., |(_, ticket)| ticket.is_answered());
         self.idle.extend(ended.map(|(_, ticket)| ticket.lane));
-        if self.stuck.iter().any(|(dead, _)| dead == path) {
+        self.stuck.iter().map(|(path, _)| path.clone()).collect()
+    }
+
+    /// A lane for a job on `path`, unless that is dead.
+    fn take(&mut self, path: &Path) -> Option<&'static Lane> {
+        if self.dead().iter().any(|dead| dead == path) {
             return None;
         }
         Some(self.idle.pop().unwrap_or_else(|| Box::leak(Box::new(Lane::new("gpufacts-paths")))))
     }
 }
 
-/// Does the work on another thread, and returns `None` if the deadline comes first.
+/// Does the work on another thread, and returns `None` if one of its steps takes the deadline's whole
+/// time. Its first step is the use of `path`.
 fn attempt<T: Send + 'static>(
     path: &Path,
     deadline: Deadline,
@@ -43,17 +52,23 @@ fn attempt<T: Send + 'static>(
 ) -> Option<T> {
     let lane = lock(&LANES).take(path)?;
     let shared = Arc::new((Mutex::new(Some(work)), Mutex::new(None)));
-    let theirs = shared.clone();
+    let (theirs, first) = (shared.clone(), path.to_owned());
     let run = move || {
+        step::path(&first);
         let work = lock(&theirs.0).take();
         let answer = work.map(|work| work());
         *lock(&theirs.1) = answer;
     };
     let ticket = lane.submit(run.clone());
-    let waited = ticket.wait(deadline);
-    if let Err(NoAnswer::TimedOut(_)) = waited {
-        lock(&LANES).stuck.push((path.to_owned(), ticket));
-        return None;
+    let for_this_step = || lane.shorten(Deadline::after(deadline.length()));
+    let mut waited = ticket.wait(deadline);
+    while let Err(NoAnswer::TimedOut(stall)) = &waited {
+        if for_this_step().left().is_zero() {
+            let dead = if let Step::Path(last) = &stall.during { last.as_ref() } else { path };
+            lock(&LANES).stuck.push((dead.to_owned(), ticket));
+            return None;
+        }
+        waited = ticket.wait(for_this_step());
     }
     lock(&LANES).idle.push(lane);
     // A process that may start no more threads still gets its answer.
@@ -62,6 +77,17 @@ fn attempt<T: Send + 'static>(
     }
     let answer = lock(&shared.1).take();
     Some(answer.expect("the work on a path has panicked"))
+}
+
+/// Runs an optional search of many paths, which records each as a step. If it hangs, it is run again.
+/// Each run is told the paths to keep away from.
+pub(crate) fn around_dead<T: Send + 'static>(
+    search: impl Fn(Vec<PathBuf>) -> T + Clone + Send + 'static,
+) -> Option<T> {
+    (0..=MOST_DEAD).find_map(|_| {
+        let (dead, search) = (lock(&LANES).dead(), search.clone());
+        attempt("".as_ref(), Deadline::for_path().brief(), move || search(dead))
+    })
 }
 
 /// One search's use of paths that the user did not name. It remembers which gave no answer.
@@ -172,6 +198,12 @@ mod tests {
         assert!(mounts.optionally(subject, || unreachable!()).is_none());
         assert_eq!(mounts.optionally("/live".as_ref(), || 7), Some(7));
         assert!(mounts.all_answered().is_ok());
+    }
+
+    #[test]
+    fn a_search_is_told_which_paths_are_dead() {
+        let _held = hang(&Mounts::default(), "/avoided");
+        assert!(around_dead(|dead| dead).unwrap().contains(&"/avoided".into()));
     }
 
     #[test]

@@ -1,5 +1,5 @@
 //! Limits on the memory and work that reading a file may take, so that a corrupt or crafted file
-//! gives an error quickly. `docs/check.md` states these limits.
+//! gives an error quickly. `docs/check.md` and `docs/images.md` state these limits.
 
 use std::cell::Cell;
 use std::io;
@@ -14,6 +14,18 @@ pub(crate) const ENTRY_BYTES: u64 = 8 * GIB;
 pub(crate) const NESTING: usize = 4;
 /// The most levels of folders below the one that the user named.
 pub(crate) const FOLDER_DEPTH: usize = 100;
+/// The longest path in a tar archive, which is the longest that Linux takes.
+pub(crate) const PATH_BYTES: usize = 4096;
+/// The largest header that describes another in a tar archive.
+pub(crate) const TAR_HEADER_BYTES: u64 = 1 << 20;
+/// The most that a compressed tar archive may hold after its last entry.
+pub(crate) const TAR_PADDING: u64 = 64 << 20;
+/// The most layers in a container image. Docker allows 128.
+pub(crate) const LAYERS: usize = 512;
+/// The most manifests and indexes that one container image may list.
+pub(crate) const MANIFESTS: usize = 256;
+/// The largest manifest, index or configuration of a container image.
+pub(crate) const MANIFEST_BYTES: u64 = 8 << 20;
 /// The most different images in one fatbin container.
 pub(crate) const IMAGES: usize = 256;
 /// The most sections of GPU code in one object file.
@@ -31,7 +43,7 @@ pub(crate) struct Allowance {
 }
 
 impl Allowance {
-    fn new(amount: u64, limit: &'static str) -> Self {
+    pub(super) fn new(amount: u64, limit: &'static str) -> Self {
         Self { left: Cell::new(amount), limit }
     }
 
@@ -43,6 +55,22 @@ impl Allowance {
     /// The memory that the names in one library's dynamic section may take.
     pub(crate) fn for_names() -> Self {
         Self::new(NAME_BYTES, "1 MiB for the names that a library needs and defines")
+    }
+
+    /// What a compressed tar archive of this size may unpack to. Real ones grow 2 to 10 times.
+    pub(crate) fn for_growth_of(size: u64) -> Self {
+        let most = GIB.saturating_add(size.saturating_mul(100));
+        Self::new(most, "1 GiB and 100 times its size for what a compressed tar archive holds")
+    }
+
+    /// The memory that the list of a container image's files may take.
+    pub(crate) fn for_index() -> Self {
+        Self::new(GIB / 2, "512 MiB for the list of an image's files")
+    }
+
+    /// The names to look up for a container image's entries that lie behind links.
+    pub(crate) fn for_links() -> Self {
+        Self::new(50_000_000, "50,000,000 steps to follow the links in an image's layers")
     }
 
     pub(crate) fn spend(&self, amount: u64) -> io::Result<()> {
@@ -69,6 +97,23 @@ impl ArchiveLimits {
             entries: Allowance::new(2_000_000, "2,000,000 entries in an archive"),
             stated_bytes: Allowance::new(32 * GIB, "32 GiB inflated for an archive"),
             inflated_bytes: Allowance::new(64 * GIB, "64 GiB of inflating to read an archive"),
+        }
+    }
+
+    /// What all the layers of a container image may cost, if it takes `size` bytes on disk.
+    pub(crate) fn for_image(size: u64) -> Self {
+        let mut stated_bytes = Allowance::for_growth_of(size);
+        if stated_bytes.left.get() > 256 * GIB {
+            stated_bytes = Allowance::new(256 * GIB, "256 GiB unpacked for an image");
+        }
+        let work = 32 * stated_bytes.left.get();
+        Self {
+            entries: Allowance::new(4_000_000, "4,000,000 entries in an image"),
+            inflated_bytes: Allowance::new(
+                work,
+                "32 times the work that unpacking an image may take",
+            ),
+            stated_bytes,
         }
     }
 }

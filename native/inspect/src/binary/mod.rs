@@ -13,6 +13,15 @@ pub(crate) mod pe;
 pub(crate) mod sections;
 pub(crate) mod span;
 pub(crate) mod store;
+pub(crate) mod tar;
 pub(crate) mod walk;
 
+mod decoder;
+mod unpack;
+mod wanted;
 mod zip;
+
+#[cfg(test)]
+pub(crate) mod samples;
+#[cfg(test)]
+mod tests;

@@ -29,6 +29,17 @@ impl Source for rawzip::FileReader {
     }
 }
 
+/// Makes a range a source of its own, whose offsets start at 0.
+impl Source for Span<'_> {
+    fn fill(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        self.source.fill(self.start + offset, buffer)
+    }
+
+    fn is_sequential(&self) -> bool {
+        self.source.is_sequential()
+    }
+}
+
 /// Opens a file, and passes all of its bytes to `read`.
 pub(crate) fn with_file<T>(path: &Path, read: impl FnOnce(Span) -> io::Result<T>) -> io::Result<T> {
     let file = File::open(path)?;
@@ -105,6 +116,14 @@ impl<'source> Span<'source> {
         let step = CHUNK / size * size;
         for offset in (0..self.len).step_by(step) {
             self.after(offset).head(step)?.chunks_exact(size).try_for_each(&mut *visit)?;
+        }
+        Ok(())
+    }
+
+    /// Visits all the bytes, a part at a time.
+    pub(crate) fn chunks(self, visit: &mut dyn FnMut(&[u8])) -> io::Result<()> {
+        for offset in (0..self.len).step_by(CHUNK) {
+            visit(&self.after(offset).head(CHUNK)?);
         }
         Ok(())
     }

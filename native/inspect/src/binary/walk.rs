@@ -1,15 +1,21 @@
 //! Walks a folder or an archive, and passes each file in it to a reader that the caller supplies.
 
 use std::collections::HashSet;
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use super::decoder::Packing;
 use super::limits::{self, ArchiveLimits};
-use super::names;
 use super::span::{Span, fault};
 pub use super::store::Progress;
 use super::store::{Disk, Kind, Store, not_regular, read_from};
+use super::tar::{self, Body, Tar};
+use super::wanted::{self, Role};
 use super::zip::{self, Zip};
+use super::{named, names};
+
+/// The checkpoints for a gzipped tar file, which take 11 MiB.
+const CHECKPOINTS: usize = 256;
 
 /// A file that could not be read, or whose content is faulty.
 #[derive(Debug, thiserror::Error)]
@@ -37,7 +43,8 @@ pub(crate) struct Item<'walk> {
     pub(crate) is_in_archive: bool,
     /// The innermost archive around it is a zip file, and not a tar file.
     pub(crate) is_in_jar: bool,
-    /// The file matches one of the user's patterns to ignore, so no fault in it is an error.
+    /// The file matches one of the user's patterns to ignore, or only lies in an archive beside the
+    /// library that they named. So no fault in it is an error.
     pub(crate) is_ignored: bool,
     pub(crate) content: Span<'walk>,
 }
@@ -77,12 +84,28 @@ impl<'call> Walk<'call> {
     }
 
     /// Walks a file or a folder. If `path` itself is a file of an unknown kind, that is an error.
-    /// Such files inside a folder or an archive are skipped.
+    /// Such files inside a folder or an archive are skipped. The path may lead into an archive.
     pub(crate) fn path(self, path: &Path, read: Reader) -> Result<(), ScanError> {
+        if let Some((archive, real, wanted)) = self.archive_around(path) {
+            return self.run(archive, read, &|walker| walker.only(wanted, archive, &real));
+        }
         self.run(path, read, &|walker| match self.store.resolve(path)? {
             (real, Kind::Folder) => walker.folder(path, &real).map(|()| Seen::Read),
             (real, Kind::File) => walker.file(path, &real),
             _ => Err(fault("neither a regular file nor a folder")),
+        })
+    }
+
+    /// For a path such as `a.jar!/b`: the file on disk, its real path, and the path without the `/`
+    /// or `!/` that a URL may have at its end. A file or folder that really has such a name wins.
+    fn archive_around(self, path: &Path) -> Option<(&Path, PathBuf, &str)> {
+        let text =
+            path.to_str().filter(|it| it.contains("!/") && self.store.resolve(path).is_err())?;
+        let wanted = text.strip_suffix("!/").unwrap_or(text.trim_end_matches('/'));
+        let mut archives = text.match_indices("!/").map(|(at, _)| Path::new(&text[..at]));
+        archives.find_map(|archive| match self.store.resolve(archive) {
+            Ok((real, Kind::File)) => Some((archive, real, wanted)),
+            _ => None,
         })
     }
 
@@ -110,7 +133,9 @@ impl<'call> Walk<'call> {
         work: &dyn Fn(&mut Walker) -> io::Result<Seen>,
     ) -> Result<(), ScanError> {
         let path = named.display().to_string();
-        let mut walker = Walker { walk: self, read, path, own_part: own_part(named) };
+        let (own_part, wanted, found) = (own_part(named), None, None);
+        let mut walker =
+            Walker { walk: self, read, path, own_part, wanted, found, is_beside: false };
         let cause = match work(&mut walker) {
             Ok(Seen::Unknown) => fault(format!("not {}", self.kinds)),
             Ok(_) => return Ok(()),
@@ -145,11 +170,29 @@ struct Walker<'walk, 'read> {
     /// innermost file.
     path: String,
     own_part: usize,
+    /// The path that the user named, if it leads into an archive.
+    wanted: Option<String>,
+    /// How far the reader got with that path, once it has been met.
+    found: Option<Seen>,
+    /// The file being read has [`Role::Beside`].
+    is_beside: bool,
 }
 
 impl Walker<'_, '_> {
     fn is_ignored(&self) -> bool {
-        self.walk.ignores_inside(&self.path, self.own_part)
+        self.is_beside || self.walk.ignores_inside(&self.path, self.own_part)
+    }
+
+    /// Reads only the part of an archive that `wanted` names.
+    fn only(&mut self, wanted: &str, archive: &Path, real: &Path) -> io::Result<Seen> {
+        if wanted == self.path || self.is_ignored() {
+            return self.file(archive, real);
+        }
+        self.wanted = Some(wanted.to_owned());
+        self.file(archive, real)?;
+        self.path = wanted.to_owned();
+        self.found
+            .ok_or_else(|| io::Error::new(ErrorKind::NotFound, "no such entry in the archive"))
     }
 
     /// Reads each file below a folder once, under its own name in preference to a link's.
@@ -195,12 +238,13 @@ impl Walker<'_, '_> {
     fn file_at(&self, entry: &Path) -> io::Result<Option<PathBuf>> {
         let name = entry.file_name().unwrap_or_default().to_string_lossy();
         // Debian's JDK has a link to its sources, which are in another package.
-        let is_missed = names::is_named_like_code(&name) && name != "src.zip";
+        let is_missed = (names::is_named_like_code(&name) || tar::is_named_like_tar(&name))
+            && name != "src.zip";
         match self.walk.store.resolve(entry) {
             Ok((real, Kind::File)) => Ok(Some(real)),
             _ if self.is_ignored() => Ok(None),
             Ok((_, Kind::Other)) if is_missed => Err(not_regular()),
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Err(error),
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => Err(error),
             Err(_) if is_missed => Err(fault("a link that leads to no file")),
             _ => Ok(None),
         }
@@ -229,57 +273,146 @@ impl Walker<'_, '_> {
         file: &Path,
         content: Span,
         limits: &ArchiveLimits,
-        Around { depth, is_jar: is_in_jar }: Around,
+        around: Around,
     ) -> io::Result<Seen> {
-        let (is_ignored, is_in_archive) = (self.is_ignored(), depth > 0);
-        let item = Item { path: &self.path, file, is_in_archive, is_in_jar, is_ignored, content };
-        match (zip::is_archive(content, item.path)?, is_ignored) {
-            (true, true) => Ok(Seen::Recognised),
-            (false, true) => (self.read)(item).map(|_| Seen::Recognised),
-            (true, false) if depth == limits::NESTING => {
-                Err(limits::past("4 archives inside each other"))
-            }
-            (true, false) => self.archive(file, &Zip::open(content, limits)?, limits, depth + 1),
-            (false, false) => match (self.read)(item)? {
+        let (is_ignored, depth) = (self.is_ignored(), around.depth + 1);
+        if !is_ignored && !around.is_jar {
+            named::unread_kind(&self.path, &content.head(32)?).map_or(Ok(()), Err)?;
+        }
+        let is_zip = zip::is_archive(content, &self.path)?;
+        let tar = if is_zip { None } else { self.as_tar(content, limits, around)? };
+        if !is_zip && tar.is_none() {
+            let (path, is_in_archive, is_in_jar) = (&self.path, around.depth > 0, around.is_jar);
+            let item = Item { path, file, is_in_archive, is_in_jar, is_ignored, content };
+            let may_be_data = is_in_jar && tar::is_named_like_tar(path);
+            return match (self.read)(item)? {
+                _ if is_ignored => Ok(Seen::Recognised),
+                // A program may call its own compressed data what it likes.
+                Seen::Unknown if may_be_data && Packing::of(content)?.is_some() => {
+                    Ok(Seen::Unknown)
+                }
                 Seen::Unknown => {
-                    names::refuse_remains_of_library(content, item.path).map(|()| Seen::Unknown)
+                    names::refuse_remains_of_library(content, path).map(|()| Seen::Unknown)
                 }
                 seen => Ok(seen),
-            },
+            };
         }
+        match tar {
+            _ if is_ignored => return Ok(Seen::Recognised),
+            _ if depth > limits::NESTING => {
+                return Err(limits::past("4 archives inside each other"));
+            }
+            Some(tar) => self.tar(file, &tar, content, limits, depth)?,
+            None => self.zip(file, &Zip::open(content, limits)?, limits, depth)?,
+        }
+        Ok(Seen::Read)
     }
 
-    fn archive(
+    /// Opens the content if it is a tar archive.
+    fn as_tar(
+        &self,
+        content: Span,
+        limits: &ArchiveLimits,
+        around: Around,
+    ) -> io::Result<Option<Tar>> {
+        let (tar, is_expected) =
+            (Tar::new(content, CHECKPOINTS)?, tar::is_named_like_tar(&self.path));
+        // A tar file is whole blocks. That rules out most of a jar's entries with no more inflating.
+        let may_be = is_expected
+            || tar.is_compressed()
+            || around.depth == 0
+            || content.len.is_multiple_of(512);
+        Ok((may_be && tar.is_one(content, is_expected, &limits.inflated_bytes)?).then_some(tar))
+    }
+
+    fn zip(
         &mut self,
         file: &Path,
         zip: &Zip,
         limits: &ArchiveLimits,
         depth: usize,
-    ) -> io::Result<Seen> {
-        let outer = self.path.len();
+    ) -> io::Result<()> {
+        let around = Around { depth, is_jar: true };
         zip.each(&mut |entry| {
-            self.path.extend(["!/", &entry.name]);
-            self.unless_ignored(&mut |walker| {
+            self.entry(&entry.name, &mut |walker| {
+                let mut seen = Seen::Unknown;
                 zip.read(entry, &mut |content| {
-                    Ok(
-                        match walker.content(
-                            file,
-                            content,
-                            limits,
-                            Around { depth, is_jar: true },
-                        )? {
-                            // A file that is named like a library has its checksum verified, so that
-                            // damage to its first bytes cannot make it pass for something else.
-                            Seen::Unknown => names::is_named_like_code(&entry.name),
-                            seen => seen == Seen::Read,
-                        },
-                    )
-                })
-                .map(|()| Seen::Read)
-            })?;
-            self.path.truncate(outer);
-            Ok(())
+                    seen = walker.content(file, content, limits, around)?;
+                    Ok(match seen {
+                        // A file that is named like a library has its checksum verified, so that
+                        // damage to its first bytes cannot make it pass for something else.
+                        Seen::Unknown => names::is_named_like_code(&entry.name),
+                        seen => seen == Seen::Read,
+                    })
+                })?;
+                Ok(seen)
+            })
         })
-        .map(|()| Seen::Read)
+    }
+
+    fn tar(
+        &mut self,
+        file: &Path,
+        tar: &Tar,
+        content: Span,
+        limits: &ArchiveLimits,
+        depth: usize,
+    ) -> io::Result<()> {
+        let around = Around { depth, is_jar: false };
+        let end =
+            tar.each(
+                content,
+                limits,
+                &mut |_| Ok(()),
+                &mut |tar::Entry { path, body }| match body {
+                    Body::File(content) => self.entry(&path, &mut |walker| {
+                        walker.content(file, Span::new(&content, content.len), limits, around)
+                    }),
+                    Body::Link(target) if target.starts_with('/') => self.link(&path, &target),
+                    Body::Link(target) => self.link(&path, &format!("{path}/../{target}")),
+                    Body::HardLink(target) => self.link(&path, &target),
+                    Body::Sparse if names::is_named_like_code(&path) => {
+                        self.entry(&path, &mut |_| Err(tar::sparse()))
+                    }
+                    Body::Sparse | Body::Folder | Body::Other => Ok(()),
+                },
+            );
+        end?.must_be_marked()
+    }
+
+    /// Reports a link in the tar file that is being read. Both paths start at its top.
+    fn link(&mut self, name: &str, target: &str) -> io::Result<()> {
+        let [path, target] = [name, target].map(|it| format!("{}!/{}", self.path, tar::tidy(it)));
+        if self.wanted.as_ref() == Some(&path) {
+            self.path = path;
+            return Err(fault(format!("a link, so name {target} in its place")));
+        }
+        (self.walk.link)(&path, &target);
+        Ok(())
+    }
+
+    /// Does the work on an entry of the archive that is being read, if the user wants that entry.
+    fn entry(
+        &mut self,
+        name: &str,
+        work: &mut dyn FnMut(&mut Self) -> io::Result<Seen>,
+    ) -> io::Result<()> {
+        let outer = self.path.len();
+        self.path.extend(["!/", name]);
+        let role =
+            self.wanted.as_ref().map_or(Role::Inside, |it| wanted::role(it, &self.path, outer));
+        if role != Role::Unwanted {
+            self.is_beside = role == Role::Beside;
+            let seen = self.unless_ignored(work)?;
+            match role {
+                Role::Named => self.found = Some(seen),
+                Role::Inside => self.found = Some(Seen::Read),
+                Role::Around if self.is_ignored() => self.found = Some(Seen::Recognised),
+                _ => {}
+            }
+            self.is_beside = false;
+        }
+        self.path.truncate(outer);
+        Ok(())
     }
 }

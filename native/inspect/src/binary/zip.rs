@@ -158,12 +158,8 @@ impl<'source> Zip<'source> {
     }
 }
 
-fn checksum(mut rest: Span) -> io::Result<u32> {
+fn checksum(content: Span) -> io::Result<u32> {
     let mut hasher = crc32fast::Hasher::new();
-    while rest.len > 0 {
-        let chunk = rest.head(64 << 10)?;
-        hasher.update(&chunk);
-        rest = rest.after(chunk.len() as u64);
-    }
+    content.chunks(&mut |chunk| hasher.update(chunk))?;
     Ok(hasher.finalize())
 }

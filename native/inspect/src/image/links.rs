@@ -1,5 +1,6 @@
 //! Follows the links in a path as Linux does for a process that is confined to a folder.
 
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
@@ -13,6 +14,14 @@ const ELOOP: i32 = 40;
 
 /// Tells what a path without links stands for, and gives the target if that is a link.
 pub(super) type Look<'call> = &'call dyn Fn(&Path) -> io::Result<(Kind, PathBuf)>;
+
+/// The [`Look`] for this machine's files.
+pub(super) fn look_on_disk(path: &Path) -> io::Result<(Kind, PathBuf)> {
+    match fs::symlink_metadata(path)?.file_type().into() {
+        Kind::Link => Ok((Kind::Link, fs::read_link(path)?)),
+        kind => Ok((kind, PathBuf::new())),
+    }
+}
 
 /// Follows `path` from the folder `start`. Once it has reached `top`, by whatever way, no link and
 /// no `..` leads out of that.

@@ -87,6 +87,7 @@ impl Judge {
         let mut needs = libraries.iter().flat_map(|library| &library.needs);
         let lacks_driver = needs.any(|need| products::uses_driver(&need.name))
             && self.places.search(OperatingSystem::Windows.driver_library()).is_none();
+        self.places.all_answered()?;
         Ok(Needs::new(libraries, inputs.passed_over, install, lacks_driver))
     }
 }

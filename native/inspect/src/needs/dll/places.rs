@@ -5,14 +5,16 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::{env, fs, io};
+use std::{env, io};
 
-use gpufacts_host::Tree;
+use gpufacts_host::{Mounts, Tree};
 
 use crate::binary::pe::{Header, Linkage, X86_64};
 use crate::binary::span::{Span, fault, with_file};
+use crate::binary::walk::ScanError;
 
 /// The most bytes to read of `apisetschema.dll`. Windows 11's list of API sets is under 200 KiB.
 const LARGEST_SCHEMA: u64 = 4 << 20;
@@ -32,6 +34,8 @@ pub(in crate::needs) struct Places {
     /// The files in each folder, by their names in lower case.
     listings: RefCell<HashMap<PathBuf, HashMap<String, PathBuf>>>,
     opened: RefCell<HashMap<PathBuf, Content>>,
+    /// Any of the folders may be on a share whose server is gone.
+    pub(super) mounts: Mounts,
 }
 
 /// What the loader makes of a file.
@@ -57,11 +61,15 @@ impl Places {
         let own = env::current_exe().ok().and_then(|file| Some(file.parent()?.to_owned()));
         let home = env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin"));
         // Oracle's installer puts a folder on PATH that holds a launcher and no runtime.
-        let is_javas = |folder: &PathBuf| folder.join("java.dll").is_file();
+        let mounts = Mounts::default();
+        let is_javas = |folder: &PathBuf| {
+            let look = || mounts.look(folder, |folder| Ok(folder.join("java.dll").is_file()));
+            matches!(mounts.optionally(folder, look), Some(Ok(true)))
+        };
         let mut likely = own.iter().chain(&home).chain(&rest).cloned();
         let program = if is_this_process { own.clone() } else { likely.find(is_javas) };
         let schema = tree.read_start(&system.join("apisetschema.dll"), LARGEST_SCHEMA);
-        Self { program, rest, is_this_process, schema, system, ..Self::default() }
+        Self { program, rest, is_this_process, schema, system, mounts, ..Self::default() }
     }
 
     /// Whether this is the name of an API set, such as `api-ms-win-core-file-l1-1-0.dll`, which
@@ -100,27 +108,40 @@ impl Places {
 
     /// The file in a folder that has this lower-case name in any case.
     pub(super) fn file_in(&self, folder: &Path, name: &str) -> Option<PathBuf> {
-        let list = |folder: &PathBuf| {
+        let list = |folder: &Path| {
             let entries = fs::read_dir(folder).into_iter().flatten().map_while(Result::ok);
-            entries.map(|it| (it.file_name().to_string_lossy().to_lowercase(), it.path())).collect()
+            let named = |it: DirEntry| (it.file_name().to_string_lossy().to_lowercase(), it.path());
+            Ok(entries.map(named).collect())
         };
         let mut listings = self.listings.borrow_mut();
-        let file = listings.entry(folder.to_owned()).or_insert_with_key(list).get(name);
-        file.filter(|file| file.is_file()).cloned()
+        if !listings.contains_key(folder) {
+            listings.insert(folder.to_owned(), self.mounts.look(folder, list).ok()?);
+        }
+        let file = listings[folder].get(name)?;
+        self.mounts.look(file, |file| Ok(file.is_file())).ok()?.then(|| file.clone())
     }
 
     /// Reads each file once, however many DLLs import it.
     pub(super) fn open(&self, file: &Path) -> Content {
-        let read =
-            || with_file(file, read).unwrap_or_else(|error| Content::Unloadable(error.to_string()));
+        let read = || match self.mounts.read(file, |file| with_file(file, read)) {
+            Ok(Some(linkage)) => Content::Dll(Rc::new(linkage)),
+            Ok(None) => Content::ForAnotherProcessor,
+            Err(error) => Content::Unloadable(error.to_string()),
+        };
         self.opened.borrow_mut().entry(file.to_owned()).or_insert_with(read).clone()
+    }
+
+    /// Fails if a folder that Windows would search gave no answer, since what it holds is unknown.
+    pub(super) fn all_answered(&self) -> Result<(), ScanError> {
+        self.mounts.all_answered().map_err(ScanError::from)
     }
 }
 
-fn read(content: Span) -> io::Result<Content> {
+/// Returns `None` for a file for another processor.
+fn read(content: Span) -> io::Result<Option<Linkage>> {
     match Header::read(content)? {
         None => Err(fault(if content.len == 0 { "empty" } else { "not a DLL" })),
-        Some(header) if header.machine() != X86_64 => Ok(Content::ForAnotherProcessor),
-        Some(header) => Ok(Content::Dll(Rc::new(Linkage::read(content, &header)?))),
+        Some(header) if header.machine() != X86_64 => Ok(None),
+        Some(header) => Linkage::read(content, &header).map(Some),
     }
 }

@@ -127,8 +127,8 @@ impl Adviser<'_> {
     fn out_of_reach(&self, need: &Need) -> Option<String> {
         let (name, places) = (need.name.to_lowercase(), self.loader.places);
         let holds = |folder: &&Path| {
-            let file = places.file_in(folder, &name);
-            file.is_some_and(|file| matches!(places.open(&file), Content::Dll(_)))
+            let content = || Some(places.open(&places.file_in(folder, &name)?));
+            matches!(places.mounts.optionally(folder, content), Some(Some(Content::Dll(_))))
         };
         if let Some(beside) = Path::new(&need.needed_by).parent().filter(holds) {
             return Some(format!(
@@ -144,8 +144,8 @@ impl Adviser<'_> {
                 quoted(Path::new(&dll.path))
             ));
         }
-        let mut folders =
-            self.toolkit_folders.get_or_init(toolkit_folders).iter().map(PathBuf::as_path);
+        let search = || Tree::search_live(toolkit_folders).unwrap_or_default();
+        let mut folders = self.toolkit_folders.get_or_init(search).iter().map(PathBuf::as_path);
         Some(format!(
             "It is installed in {}, which Windows doesn't search. Put that folder on PATH before the \
              JVM starts. -Djava.library.path does not reach a DLL's imports.",
@@ -158,9 +158,8 @@ fn quoted(path: &Path) -> String {
     shell_word(&path.to_string_lossy(), OperatingSystem::Windows)
 }
 
-fn toolkit_folders() -> Vec<PathBuf> {
-    let tree = Tree::host();
-    let roots = gpufacts_host::toolkit_roots(&tree);
+fn toolkit_folders(tree: &Tree) -> Vec<PathBuf> {
+    let roots = gpufacts_host::toolkit_roots(tree);
     let mut folders: Vec<_> =
         roots.iter().flat_map(|root| tree.folders_in(root, &SHELVES)).collect();
     if let Some(programs) = std::env::var_os("ProgramFiles").and_then(|folder| tree.find(folder)) {

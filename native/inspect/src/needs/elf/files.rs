@@ -47,20 +47,22 @@ impl Files {
 
     /// A variable of the image's `ENV`, or of this process if there is no image with settings.
     pub(super) fn variable(&self, name: &str) -> Option<String> {
-        gpufacts_host::variable(name)
+        match self.root.as_ref().and_then(Root::settings) {
+            Some(settings) => settings.variable(name).map(str::to_owned),
+            None => gpufacts_host::variable(name),
+        }
     }
 
     /// Whether the variables are the judged system's. A folder does not hold its image's `ENV`.
     pub(super) fn has_own_variables(&self) -> bool {
-        self.root.is_none()
+        self.root.as_ref().is_none_or(|root| root.settings().is_some())
     }
 
     /// The path for one that a program on the judged system would use.
     pub(super) fn on_system(&self, path: &str) -> PathBuf {
-        match &self.root {
-            Some(root) => below(root.top(), path.as_ref()),
-            None => path.into(),
-        }
+        let Some(root) = &self.root else { return path.into() };
+        let working_folder = root.settings().and_then(|it| it.working_dir.as_deref());
+        below(root.top(), &Path::new(working_folder.unwrap_or("/")).join(path))
     }
 
     /// The reverse of [`Self::on_system`], for advice that is followed inside the image.
@@ -141,10 +143,10 @@ impl Files {
         }
     }
 
-    /// The libraries to read now, in this order, if `real` is wanted. That is more than the one where
-    /// going back to a file is slow, so the caller should keep what it reads.
+    /// The libraries to read now, in this order, if `real` is wanted. There are some only where going
+    /// back to a file is slow, so the caller should keep what it reads.
     pub(super) fn read_together(&self, real: &Path) -> Vec<PathBuf> {
-        vec![real.to_owned()]
+        self.root.as_ref().map(|root| root.read_together(real)).unwrap_or_default()
     }
 
     /// The content of `ld.so.cache`, which is empty if the file cannot be read.

@@ -1,0 +1,30 @@
+//! A path that the user named inside an archive, such as `app.jar!/lib/a.jar!/libx.so`.
+
+use super::names::{has_extension, unversioned};
+
+/// What a walk does with an entry of an archive.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    /// The entry is the one that was named.
+    Named,
+    /// It lies in the folder or archive that was named.
+    Inside,
+    /// It is an archive that holds what was named.
+    Around,
+    /// It is a library in the same archive as the library that was named, which may need it.
+    Beside,
+    Unwanted,
+}
+
+/// The role of the entry at `path`, in the archive whose own path takes the first `outer` bytes.
+pub(super) fn role(wanted: &str, path: &str, outer: usize) -> Role {
+    let is_library = |path| has_extension(unversioned(path), &["so", "dll"]);
+    let is_same_archive = || wanted.rfind("!/") == Some(outer);
+    match (path.strip_prefix(wanted), wanted.strip_prefix(path)) {
+        (Some(""), _) => Role::Named,
+        (Some(rest), _) if rest.starts_with('/') || rest.starts_with("!/") => Role::Inside,
+        (_, Some(rest)) if rest.starts_with("!/") => Role::Around,
+        _ if is_library(wanted) && is_library(path) && is_same_archive() => Role::Beside,
+        _ => Role::Unwanted,
+    }
+}
