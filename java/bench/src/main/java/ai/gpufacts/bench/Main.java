@@ -28,6 +28,7 @@ public final class Main {
     all.put("status-read", StatusRead::run);
     all.put("scan", ScanSpeed::run);
     all.put("needs", NeedsSpeed::run);
+    all.put("image", ImageSpeed::run);
     all.put("stream-guard", StreamGuardCost::run);
     return all;
   }
