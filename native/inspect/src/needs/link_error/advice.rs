@@ -69,6 +69,10 @@ pub(super) fn of(clue: Clue, judge: Option<&Judge>) -> String {
              parent loads it, or unpack a copy for each loader."
         }
         Fault::Unstated => "gpufacts cannot tell the cause from this message.",
+        Fault::OnlyLogged => {
+            "ONNX Runtime could not load the provider's library, and wrote the reason only to its \
+             log, on standard error."
+        }
         Fault::NotInJars => {
             "No jar on the class path holds the library for this platform. Add the project's jar of \
              native libraries, in the same version and with this platform's classifier."

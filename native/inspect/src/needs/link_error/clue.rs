@@ -38,6 +38,8 @@ pub(super) enum Fault<'text> {
     OtherClassLoader,
     /// A library did not load, and the message does not say why in words that are known.
     Unstated,
+    /// ONNX Runtime could not open a provider, and gave the reason only to its log.
+    OnlyLogged,
     /// There is no file at the path that was given.
     NoFile,
     /// A project's own loader found the library in no jar.
@@ -92,7 +94,7 @@ pub(super) fn best(messages: &[String]) -> Option<Clue<'_>> {
 impl Fault<'_> {
     fn rank(self) -> u8 {
         match self {
-            Self::PerhapsMissing(_) | Self::Unstated => 1,
+            Self::PerhapsMissing(_) | Self::Unstated | Self::OnlyLogged => 1,
             Self::NoFile | Self::NotInJars | Self::NotDownloaded => 2,
             Self::NotOnPath => 3,
             Self::Earlier => 4,
@@ -128,7 +130,7 @@ fn of_onnx_runtime(line: &str) -> Option<(Option<&str>, Fault<'_>)> {
     let Some(library) = library.filter(|it| is_named_like_library(it)) else {
         return line
             .ends_with(": Failed to load shared library")
-            .then_some((None, Fault::Unstated));
+            .then_some((None, Fault::OnlyLogged));
     };
     let code = line.split_once("failed with error ").or_else(|| line.split_once("(Error "));
     let code = code.and_then(|(_, rest)| rest.split([' ', ':']).next());
@@ -268,6 +270,9 @@ mod tests {
         };
         let linux = said(&format!("Failed to load library libp.so with error: libb.so: {ABSENT}"));
         assert_reads(&[&linux], Some("libp.so"), Fault::Missing("libb.so"));
+        let bare =
+            said("OrtSessionOptionsAppendExecutionProvider_Cuda: Failed to load shared library");
+        assert_reads(&[&bare], None, Fault::OnlyLogged);
         let old = said(r#"LoadLibrary failed with error 126 "" when trying to load "C:\p.dll""#);
         assert_reads(&[&old], Some(r"C:\p.dll"), Fault::UnnamedDll);
         let new = said(

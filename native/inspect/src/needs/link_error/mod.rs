@@ -65,7 +65,7 @@ fn files_can_show(fault: Fault) -> bool {
 
 /// Whether the clue is about a library that the system's loader has read.
 fn names_a_load(clue: Clue) -> bool {
-    clue.library.is_some() && clue.fault != Fault::NoFile
+    clue.fault == Fault::OnlyLogged || clue.library.is_some() && clue.fault != Fault::NoFile
 }
 
 /// Whether a report is about the fault in the message. The loader itself wrote the message, so a

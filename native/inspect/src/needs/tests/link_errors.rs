@@ -76,6 +76,22 @@ fn a_class_stands_for_its_projects_jars_which_see_the_others() {
 }
 
 #[test]
+fn a_class_in_a_fat_jar_finds_its_siblings_there() {
+    let shop = Workshop::new();
+    split_project(&shop, "libfirst.so");
+    let names = "vision-api-1.jar vision-1-linux.jar base-1.jar";
+    let fat = shop.jar("vision.jar", names).display().to_string();
+    for start in [format!("jar:file:{fat}!/"), format!("jar:nested:{fat}/!")] {
+        let mut class_path: Vec<_> =
+            names.split(' ').map(|name| format!("{start}{name}!/")).collect();
+        class_path.push(format!("file:{fat}"));
+        let needs = ClassOrigin { url: class_path[0].clone(), class_path }.needs().unwrap();
+        let missing: Vec<&str> = needs.install.iter().map(|it| it.product.as_str()).collect();
+        assert_eq!((needs.libraries.len(), missing), (1, vec!["libfirst.so"]), "{needs}");
+    }
+}
+
+#[test]
 fn a_classs_jars_say_what_the_message_leaves_out() {
     let shop = Workshop::new();
     let class = split_project(&shop, "libfirst.so libsecond.so");
