@@ -84,12 +84,12 @@ Exit status:
 
 pub(crate) const CHECK: &str = "\
 Examples:
-  # Does the jar's GPU code run on this machine's GPUs?
+  # Does the jar load on this machine, and run on its GPUs?
   gpufacts check app.jar
   # Does it run on a T4 and on an H100, under an older driver?
   gpufacts check app.jar --for T4 --for H100 --driver 535.104.05
-  # Does it run on two saved machines, with no compiling at the start?
-  gpufacts check app.jar --from t4.json --from h100.json --fail-on jit
+  # Does a folder of jars work in a saved image, on two saved machines?
+  gpufacts check lib --root image.tar --from t4.json --from h100.json
 
 Verdicts:
   runs            All the code has been compiled for the GPU.
@@ -100,21 +100,21 @@ Verdicts:
   fails           The driver can load none of the code.
 
 Exit status:
-  0  The verdict is runs, jit or partial.
-  1  The verdict is partial (hole), unknown or fails, or is one that --fail-on
-     or --strict refuses.
+  0  The verdict is runs, jit or partial, and nothing else is wrong.
+  1  The verdict is another, or is one that --fail-on or --strict refuses. Or a
+     library will not load, its CUDA is too new, or CUDA does not start.
   2  The usage is wrong, or a file cannot be read.";
 
 pub(crate) const NEEDS: &str = "\
 Examples:
   # Will the jar's native libraries load on this machine?
   gpufacts needs app.jar
-  # Will those that the application uses load in an unpacked container image?
-  gpufacts needs app.jar --root image --ignore '*tensorrt*'
+  # Will those of a folder of jars load in an image that `docker save` wrote?
+  gpufacts needs lib --root image.tar
 
 Exit status:
-  0  Every library for this platform will load, or there is none to judge.
-  1  A library will not load, or all the libraries are for other platforms.
+  0  Every library that counts will load.
+  1  A library will not load, gpufacts cannot tell, or none was judged.
   2  The usage is wrong, a file cannot be read, or gpufacts cannot judge this
      kind of system.";
 

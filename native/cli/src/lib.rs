@@ -53,7 +53,7 @@ enum Command {
     /// Print the GPUs' addresses, as a discovery script for Spark or Flink
     #[command(after_help = help::DISCOVER)]
     Discover(discover::Options),
-    /// Say whether the GPU code in a library or jar runs on a GPU
+    /// Say whether an application loads, and whether its GPU code runs
     #[command(after_help = help::CHECK)]
     Check(check::Options),
     /// Say whether the native libraries in a file or jar will load, and what to install if not

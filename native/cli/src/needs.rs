@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use gpufacts::machine::Source;
-use gpufacts::{Needs, Setting};
+use gpufacts::{Needs, Platform, Setting};
 
 use crate::advice;
 use crate::output::{Output, Report};
@@ -12,14 +12,30 @@ use crate::progress::ProgressBar;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// Shared libraries, jars, wheels or folders
+    /// Shared libraries, jars, wheels, tar files, folders or class paths
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Judge the unpacked image in this folder, and not this machine
-    #[arg(long, value_name = "DIR")]
-    root: Option<PathBuf>,
+    #[command(flatten)]
+    system: System,
     #[command(flatten)]
     application: Application,
+}
+
+/// The options that say on which system the application runs.
+#[derive(clap::Args)]
+pub(crate) struct System {
+    /// Judge this image, and not this machine: a folder, a tar file from Docker, or an OCI layout
+    #[arg(long, value_name = "IMAGE")]
+    root: Option<PathBuf>,
+    /// linux-x86_64, linux-aarch64 or windows-x86_64 [default: that of the image or machine]
+    #[arg(long, value_name = "NAME")]
+    platform: Option<Platform>,
+}
+
+impl System {
+    pub(crate) fn setting(&self, application: &Application) -> Setting {
+        Setting { root: self.root.clone(), platform: self.platform, ..application.setting() }
+    }
 }
 
 /// The options that say how the application loads its libraries.
@@ -40,7 +56,7 @@ impl Application {
 }
 
 pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
-    let setting = Setting { root: options.root.clone(), ..options.application.setting() };
+    let setting = options.system.setting(&options.application);
     let needs = {
         let bar = ProgressBar::new();
         let progress = |path: &Path, done, total| bar.show(path, done, total);

@@ -21,7 +21,7 @@ mod target_gpus;
 mod toolkits;
 mod versions;
 
-pub use check::{Check, CheckError, CheckRequest, Column, FleetChoice, Row, check};
+pub use check::{CheckError, CheckRequest, FleetChoice, check, driver_named};
 pub use devices::{Entry, Inventory, inventory, list_devices};
 pub use discover::{Discovery, discover};
 pub use doctor::{diagnose, ensure_available, explain, try_kernel, with_trial};
@@ -31,9 +31,8 @@ pub use gpufacts_host::{
     Deadline, cuda, parse_seconds, read_status, scratch, set_timeout, write_user_file,
 };
 pub use gpufacts_inspect::needs::{ClassOrigin, Needs, Setting, explain as explain_link_error};
-pub use gpufacts_inspect::{Pick, ScanError, Unread, fatbin};
+pub use gpufacts_inspect::{Check, Column, Pick, Platform, Problem, ProblemKind, Row, Strictness, ScanError, Unread, fatbin};
 pub use gpufacts_model::cards::{capability_named, has_tensor_cores};
-pub use gpufacts_model::drivers::level_of as driver_level;
 pub use gpufacts_model::{
     ComputeCapability, Conditions, CudaVersion, Diagnosis, DriverRelease, GpuFault, Listing,
     Survey, inert, machine, printable,

@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use gpufacts_host::Deadline;
-use gpufacts_inspect::needs::{Judge, Needs, Setting};
-use gpufacts_inspect::{Pick, Progress, ScanError};
+use gpufacts_inspect::needs::{Needs, Setting};
+use gpufacts_inspect::{Judge, Pick, Progress, ScanError};
 
-use crate::target_gpus::gpus_here;
+use crate::check::this_machine;
 
 /// Judges every native library in these files, archives and folders.
 pub fn needs(paths: &[PathBuf], setting: &Setting, progress: Progress) -> Result<Needs, ScanError> {
@@ -15,6 +14,6 @@ pub fn needs(paths: &[PathBuf], setting: &Setting, progress: Progress) -> Result
 
 /// Picks the build that loads and runs best on this machine's GPUs.
 pub fn pick(builds: &[PathBuf], setting: &Setting, progress: Progress) -> Result<Pick, ScanError> {
-    let gpus = gpus_here(None, Deadline::usual());
-    gpufacts_inspect::pick(builds, setting, gpus.as_deref().map_err(String::as_str), progress)
+    let target = this_machine(None, "`gpufacts doctor` says why.");
+    gpufacts_inspect::pick(&Judge::new(setting, progress)?, builds, &target, progress)
 }

@@ -2,7 +2,8 @@
 //! unmet need has a remedy.
 #![no_main]
 
-use gpufacts_inspect::needs::{Judge, Status};
+use gpufacts_inspect::Judge;
+use gpufacts_inspect::needs::Status;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(needs) = Judge::on_bare_windows().unwrap().needs_of_bytes("k.dll", bytes) else {

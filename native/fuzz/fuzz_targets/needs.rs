@@ -2,7 +2,8 @@
 //! each need that blocks a library has a remedy.
 #![no_main]
 
-use gpufacts_inspect::needs::{Judge, Setting};
+use gpufacts_inspect::Judge;
+use gpufacts_inspect::needs::Setting;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // The judge searches for the libraries that the input names. An empty image as the root keeps

@@ -38,7 +38,7 @@ pub use probes::{
 pub use report_file::{UnreadableReport, read_report, report_name};
 pub use signals::wait as wait_passing_signals_on;
 pub use simulation::start as start_simulation;
-pub use system::library_cache::paths as cached_library_paths;
+pub use system::library_cache::{Entry as CachedLibrary, entries as cached_libraries};
 pub use system::{LoadError, Tree, matches_name, numbers, resolved as real_path};
 pub use toolkit::roots as toolkit_roots;
 pub use user_file::write_user_file;

@@ -1,23 +1,24 @@
 //! What a file holds, what it needs, and whether it suits a machine. Nothing is loaded or run.
 //!
 //! [`fatbin`] finds and judges GPU code, and [`needs`] models the loaders of Linux and Windows.
-//! [`inspect`] reads a file once for both, and [`pick`] ranks builds by both.
+//! The [`Judge`] reads an application once for both, and is the only one to say whether it passes.
 #![forbid(unsafe_code)]
 
 pub mod fatbin;
 pub mod needs;
 
+mod application;
 mod binary;
 mod image;
-mod inspection;
+mod judge;
 mod kernel_module;
-mod pick;
+mod projects;
 
 pub use binary::named::Unread;
 pub use binary::walk::{Progress, ScanError};
-pub use inspection::{Inspection, inspect};
+pub use application::Platform;
+pub use judge::{Build, Cell, Check, Column, Judge, Pick, Problem, ProblemKind, Row, Strictness, Target, pick};
 pub use kernel_module::read_kernel_module;
-pub use pick::{Build, Pick, pick};
 
 #[cfg(test)]
 #[path = "../../seeded.rs"]

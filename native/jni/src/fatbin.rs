@@ -33,6 +33,20 @@ struct Scanned {
     modules: String,
 }
 
+/// A verdict, with whether it passes, so that Java need not decide that.
+#[derive(Serialize)]
+pub(crate) struct Judged {
+    passes: bool,
+    #[serde(flatten)]
+    verdict: Verdict,
+}
+
+impl From<Verdict> for Judged {
+    fn from(verdict: Verdict) -> Self {
+        Self { passes: verdict.passes(), verdict }
+    }
+}
+
 fn scan<'local>(
     env: &mut Env<'local>,
     _: JClass,
@@ -75,5 +89,5 @@ fn judge<'local>(
         let modules: Modules = serde_json::from_str(&modules)?;
         verdicts.push((path.as_str(), modules.verdict(gpu)));
     }
-    to_java(env, &Verdict::of_all(&verdicts))
+    to_java(env, &Judged::from(Verdict::of_all(&verdicts)))
 }

@@ -26,6 +26,7 @@ mod devices;
 mod doctor;
 mod failure;
 mod fatbin;
+mod gate;
 mod injection;
 mod jdk;
 mod link;
@@ -43,6 +44,7 @@ const NATIVES: &[(&str, &[jni::NativeMethod])] = &[
     ("CudaNatives", cuda::METHODS),
     ("DevicesNatives", devices::METHODS),
     ("DoctorNatives", doctor::METHODS),
+    ("GateNatives", gate::METHODS),
     ("GpuCodeNatives", fatbin::METHODS),
     ("NeedsNatives", needs::METHODS),
     ("Simulation", simulation::METHODS),

@@ -21,11 +21,17 @@ pub(crate) const METHODS: &[NativeMethod] = &[
 
 /// An answer, with the text that the command line prints for it.
 #[derive(Serialize)]
-struct Described<T> {
+pub(crate) struct Described<T> {
     #[serde(flatten)]
     answer: T,
     text: String,
     obstacle: Option<String>,
+}
+
+impl From<Needs> for Described<Needs> {
+    fn from(needs: Needs) -> Self {
+        Self { text: needs.to_string(), obstacle: needs.obstacle(), answer: needs }
+    }
 }
 
 fn paths(env: &mut Env, array: &JObjectArray<JString>) -> Result<Vec<PathBuf>, Failure> {
@@ -75,9 +81,7 @@ fn needs_to_java<'local>(
     env: &mut Env<'local>,
     needs: Result<Needs, ScanError>,
 ) -> Result<JObject<'local>, Failure> {
-    let describe =
-        |it: Needs| Described { text: it.to_string(), obstacle: it.obstacle(), answer: it };
-    to_java(env, &Reading::from(needs.map(describe)))
+    to_java(env, &Reading::from(needs.map(Described::from)))
 }
 
 fn pick<'local>(

@@ -30,6 +30,11 @@ pub fn branch_of(driver: &DriverRelease) -> u32 {
     last_row_up_to(driver).filter(|_| is_in_table).map_or(driver.branch(), |(_, it)| it.branch())
 }
 
+/// Whether the release is of a later branch than any in the table, so that its CUDA level is unknown.
+pub fn is_newer_than_table(driver: &DriverRelease) -> bool {
+    rows(OperatingSystem::Linux).all(|(_, first)| first.branch() < branch_of(driver))
+}
+
 /// The last row whose branch is not after this driver's. It uses the Linux column, since those
 /// releases start with the number of their branch.
 fn last_row_up_to(driver: &DriverRelease) -> Option<(CudaVersion, DriverRelease)> {

@@ -39,6 +39,8 @@ pub use version::{CudaVersion, DriverRelease, ParseError};
 pub const LIBRARIES_TABLE: &str = include_str!("../data/libraries.txt");
 /// The same table for Windows' DLLs.
 pub const DLLS_TABLE: &str = include_str!("../data/dlls.txt");
+/// The text of `data/projects.txt`.
+pub const PROJECTS_TABLE: &str = include_str!("../data/projects.txt");
 
 #[cfg(test)]
 #[path = "../../seeded.rs"]

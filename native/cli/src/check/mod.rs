@@ -7,23 +7,25 @@ use std::path::{Path, PathBuf};
 
 use gpufacts::{
     CheckError, CheckRequest, ComputeCapability, CudaVersion, DriverRelease, FleetChoice,
-    capability_named, driver_level,
+    ProblemKind, Strictness, capability_named, driver_named,
 };
 
 use crate::advice;
+use crate::needs::{Application, System};
 use crate::output::Output;
 use crate::progress::ProgressBar;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// Libraries, object files, fatbins, cubins, PTX files, jars, wheels or folders
+    /// Libraries, object files, fatbins, cubins, PTX files, jars, wheels, tar files, folders or class paths
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
     fleet: Choice,
-    /// Leave out the files that match, as in '*tensorrt*'; repeat it for several
-    #[arg(long, value_name = "GLOB")]
-    ignore: Vec<String>,
+    #[command(flatten)]
+    system: System,
+    #[command(flatten)]
+    application: Application,
     /// Exit with 1 for this verdict too; repeat it for several
     #[arg(long, value_name = "VERDICT", value_delimiter = ',')]
     fail_on: Vec<Gate>,
@@ -51,42 +53,40 @@ struct Choice {
     #[arg(long, value_name = "VERSION")]
     cuda: Option<CudaVersion>,
     /// The driver's release, such as 535.104.05, which stands for its CUDA level
-    #[arg(long, value_name = "RELEASE", value_parser = known_driver, conflicts_with = "cuda")]
+    #[arg(long, value_name = "RELEASE", value_parser = driver_named, conflicts_with = "cuda")]
     driver: Option<DriverRelease>,
     /// Judge for the GPUs and driver in this file, which `gpufacts report` saved; repeat it for several
     #[arg(long, value_name = "FILE", conflicts_with = "capabilities")]
     from: Vec<PathBuf>,
 }
 
-fn known_driver(text: &str) -> Result<DriverRelease, String> {
-    let release = text.parse::<DriverRelease>().map_err(|error| error.to_string())?;
-    driver_level(&release).map(|_| release).ok_or_else(|| {
-        "that driver is older than CUDA 7; name a release such as 535.104.05".to_owned()
-    })
-}
-
 pub(crate) fn run(options: Options, output: Output) -> io::Result<u8> {
     let Options {
         files,
         fleet: Choice { capabilities, cuda, driver, from },
-        ignore,
+        system,
+        application,
         fail_on,
         strict,
     } = options;
     let request = CheckRequest {
         files,
-        ignore,
-        fleet: FleetChoice { capabilities, cuda, driver, from },
-        refuses_jit: strict || fail_on.contains(&Gate::Jit),
-        refuses_partial: strict || fail_on.contains(&Gate::Partial),
+        setting: system.setting(&application),
+        fleet: FleetChoice { capabilities, cuda, driver, from, own: Vec::new() },
+        strictness: Strictness {
+            refuses_jit: strict || fail_on.contains(&Gate::Jit),
+            refuses_partial: strict || fail_on.contains(&Gate::Partial),
+        },
     };
     let check = {
         let bar = ProgressBar::new();
         gpufacts::check(&request, &|path: &Path, done, total| bar.show(path, done, total))
     };
-    let check = check.map_err(|error| match error {
+    let (check, source) = check.map_err(|error| match error {
         CheckError::Report(error) => advice::for_subject(error.into()),
         CheckError::Scan(error) => advice::for_scan(error),
     })?;
-    output.print(check.source, &check).map(|()| (!check.passes).into())
+    output.print(source, &check)?;
+    let is_unread = check.problems.iter().any(|problem| problem.kind == ProblemKind::Unreadable);
+    Ok(if is_unread { crate::BAD_USAGE } else { (!check.passes).into() })
 }

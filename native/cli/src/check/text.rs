@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use gpufacts::fatbin::{Kind, Listed, Outcome, Verdict};
-use gpufacts::{Check, Column, Row, inert};
+use gpufacts::{Check, Column, ProblemKind, Row, inert};
 
 use crate::output::Report;
 use crate::table::{self, Fit};
@@ -29,7 +29,8 @@ impl Report for Check {
         let first = self.gpus.first().map(|column| column.gpu);
         let are_alike =
             self.gpus.iter().all(|it| Some(it.cuda_version) == first.map(|it| it.level));
-        let names: Vec<String> = self.gpus.iter().map(|column| title(column, are_alike)).collect();
+        let has_one_platform = self.gpus.iter().all(|it| it.platform == self.gpus[0].platform);
+        let names: Vec<String> = self.gpus.iter().map(|it| title(it, are_alike, has_one_platform)).collect();
         self.libraries.iter().try_for_each(|row| write_row(row, out, &names))?;
         if self.libraries.is_empty() {
             writeln!(out, "--ignore left out every file.")?;
@@ -37,7 +38,8 @@ impl Report for Check {
             // No GPU's column may be hidden, since it could be the one that fails.
             let gpus = names.iter().map(|name| (name.as_str(), Fit::Keep));
             let columns: Vec<_> = [("LIBRARY", Fit::Wrap(32))].into_iter().chain(gpus).collect();
-            table::write(out, terminal::width(), &columns, self.libraries.iter().map(cells))?;
+            let rows = self.libraries.iter().map(|row| cells(row, names.len()));
+            table::write(out, terminal::width(), &columns, rows)?;
             writeln!(out)?;
             for (column, name) in
                 self.gpus.iter().zip(&names).filter(|it| !it.0.machines.is_empty())
@@ -50,9 +52,7 @@ impl Report for Check {
                 )?;
             }
         }
-        for problem in &self.load_problems {
-            writeln!(out, "Warning: {problem} `gpufacts needs` says what to do.")?;
-        }
+        write_problems(self, out)?;
         write!(out, "Verdict")?;
         if let Some(gpu) = first {
             write!(out, " for {}", names.join(", "))?;
@@ -60,15 +60,34 @@ impl Report for Check {
                 write!(out, " with a driver for CUDA {level}")?;
             }
         }
-        writeln!(out, ": {}", styled((self.verdict, self.hole)))
+        writeln!(out, ": {}", styled((self.verdict, self.hole)))?;
+        writeln!(out, "{}", self.conclusion())
     }
+}
+
+/// Writes what the libraries' verdicts have not said already.
+fn write_problems(check: &Check, out: &mut dyn Write) -> io::Result<()> {
+    if let Some(needs) = &check.needs {
+        let mut failing = needs.libraries.iter().filter(|library| !library.loads);
+        failing.try_for_each(|library| writeln!(out, "{library}"))?;
+        if !needs.install.is_empty() {
+            writeln!(out, "What to do:")?;
+            needs.install.iter().try_for_each(|install| writeln!(out, "{install}"))?;
+            writeln!(out)?;
+        }
+    }
+    check.remarks().iter().try_for_each(|remark| writeln!(out, "{remark}"))?;
+    let is_in_a_row = |kind| kind == ProblemKind::Code || kind == ProblemKind::NoCode && check.gpus.len() == 1;
+    let mut others = check.problems.iter().filter(|problem| !is_in_a_row(problem.kind));
+    others.try_for_each(|problem| writeln!(out, "Problem: {}", problem.message))
 }
 
 /// The column's title. Saved machines may have the same GPU under different drivers or
 /// environment variables, and the title then tells them apart.
-fn title(column: &Column, are_drivers_alike: bool) -> String {
+fn title(column: &Column, are_drivers_alike: bool, has_one_platform: bool) -> String {
     let level = column.cuda_version.filter(|_| !are_drivers_alike);
     let mut remarks: Vec<String> = level.iter().map(|level| format!("CUDA {level}")).collect();
+    remarks.extend(column.platform.filter(|_| !has_one_platform).map(|it| it.to_string()));
     if !column.machines.is_empty() {
         remarks.extend(column.gpu.jit.names_of_those_on().into_iter().map(str::to_owned));
     }
@@ -97,14 +116,16 @@ fn write_row(row: &Row, out: &mut dyn Write, gpu_names: &[String]) -> io::Result
     if row.gpus.is_empty() {
         write_verdict(out, "", &row.worst)?;
     }
-    for (cell, gpu) in row.gpus.iter().zip(gpu_names) {
-        write_verdict(out, &format!("on {gpu}"), &cell.verdict)?;
+    for cell in &row.gpus {
+        write_verdict(out, &format!("on {}", gpu_names[cell.column]), &cell.verdict)?;
     }
     writeln!(out)
 }
 
-fn cells(row: &Row) -> Vec<String> {
-    let outcomes = row.gpus.iter().map(|cell| word(cell.verdict.severity()));
+/// A dash stands where another build of the library counts.
+fn cells(row: &Row, columns: usize) -> Vec<String> {
+    let mut outcomes = vec!["-".to_owned(); columns];
+    row.gpus.iter().for_each(|cell| outcomes[cell.column] = word(cell.verdict.severity()));
     [row.path.clone()].into_iter().chain(outcomes).collect()
 }
 

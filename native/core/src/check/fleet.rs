@@ -1,9 +1,10 @@
-//! The GPUs that `check` judges for: this machine's, saved machines', or named ones.
+//! The targets that `check` judges for: this machine, saved machines, or named GPUs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use gpufacts_host::{Deadline, UnreadableReport, read_report, report_name};
 use gpufacts_inspect::fatbin::TargetGpu;
+use gpufacts_inspect::{Platform, Target};
 use gpufacts_model::machine::Source;
 use gpufacts_model::{ComputeCapability, CudaVersion, DriverRelease, drivers};
 
@@ -11,8 +12,9 @@ use crate::subject::own_source;
 use crate::target_gpus::{gpus_here, gpus_of};
 
 /// What the user said of the GPUs to judge for. With nothing said, they are this machine's.
+#[derive(Default)]
 pub struct FleetChoice {
-    /// GPUs by their capabilities.
+    /// GPUs of other machines, by their capabilities.
     pub capabilities: Vec<ComputeCapability>,
     /// The CUDA level of their driver.
     pub cuda: Option<CudaVersion>,
@@ -20,74 +22,89 @@ pub struct FleetChoice {
     pub driver: Option<DriverRelease>,
     /// Saved machines.
     pub from: Vec<PathBuf>,
-}
-
-/// A kind of GPU under a driver, and the saved machines that have it.
-pub(super) struct Member {
-    pub(super) gpu: TargetGpu,
-    pub(super) machines: Vec<String>,
+    /// Of this machine's GPUs, only those with these capabilities count, unless there are none.
+    pub own: Vec<ComputeCapability>,
 }
 
 pub(super) struct Fleet {
-    /// The distinct members, or the reason why there is no GPU to judge for.
-    pub(super) members: Result<Vec<Member>, String>,
+    pub(super) targets: Vec<Target>,
+    /// The saved machines that cannot be read.
+    pub(super) unreadable: Vec<UnreadableReport>,
     pub(super) source: Source,
 }
 
+/// The release that a user typed, unless it is none or is too old to stand for a CUDA level.
+pub fn driver_named(text: &str) -> Result<DriverRelease, String> {
+    let release = text.parse::<DriverRelease>().map_err(|error| error.to_string())?;
+    drivers::level_of(&release).map(|_| release).ok_or_else(|| {
+        "that driver is older than CUDA 7; name a release such as 535.104.05".to_owned()
+    })
+}
+
+/// This machine, as a target. `level`, if given, replaces its driver's.
+pub(crate) fn this_machine(level: Option<CudaVersion>, remedy: &'static str) -> Target {
+    let gpus = gpus_here(level, Deadline::usual());
+    let gpus = gpus.map_err(|why| (format!("There is no GPU to run it on: {why}."), remedy));
+    Target { platform: None, gpus, machines: Vec::new() }
+}
+
 impl FleetChoice {
-    pub(super) fn is_this_machine(&self) -> bool {
+    /// Whether no other machine is named.
+    pub fn is_this_machine(&self) -> bool {
         self.capabilities.is_empty() && self.from.is_empty()
     }
 
-    /// What to do when there is no GPU to judge for.
-    pub(super) fn remedy_without_gpu(&self) -> &'static str {
-        if self.from.is_empty() {
-            "Name one, as in --for sm_90."
-        } else {
-            "Leave out that report, or name its GPU with --for in place of --from."
+    /// Gathers the targets. A GPU that `--for` names is on another machine, so this machine's driver
+    /// and environment variables do not apply to it.
+    pub(super) fn fleet(&self) -> Fleet {
+        // The table's last level is not that of a driver which is newer than the table.
+        let known_driver = self.driver.as_ref().filter(|it| !drivers::is_newer_than_table(it));
+        let level = self.cuda.or(known_driver.and_then(drivers::level_of));
+        let mut fleet = Fleet { targets: Vec::new(), unreadable: Vec::new(), source: own_source() };
+        for &capability in &self.capabilities {
+            let gpus = Ok(vec![TargetGpu::named(capability, level)]);
+            fleet.add(Target { platform: None, gpus, machines: Vec::new() });
         }
-    }
-
-    /// Gathers the GPUs to judge for. A GPU that `--for` names is on another machine, so this
-    /// machine's driver and environment variables do not apply to it.
-    pub(super) fn fleet(&self) -> Result<Fleet, UnreadableReport> {
-        let level = self.cuda.or(self.driver.as_ref().and_then(drivers::level_of));
-        let mut source = own_source();
-        let named = self.capabilities.iter().map(|&capability| TargetGpu::named(capability, level));
-        let mut machines = vec![(None, Ok(named.collect()))];
         if self.is_this_machine() {
-            machines.push((None, gpus_here(level, Deadline::usual())));
-        }
-        for file in &self.from {
-            let (machine, name) = (read_report(file)?, report_name(file));
-            if machine.source == Source::Simulation {
-                source = machine.source;
+            let remedy = "`gpufacts doctor` says why. To judge for another machine, name its GPU, \
+                          as in --for sm_90.";
+            let mut target = this_machine(level, remedy);
+            if let (Ok(gpus), false) = (&mut target.gpus, self.own.is_empty()) {
+                gpus.retain(|gpu| self.own.contains(&gpu.capability));
             }
-            let gpus = gpus_of(&machine, level).map_err(|why| format!("in {name}, {why}"));
-            machines.push((Some(name), gpus));
+            fleet.add(target);
         }
-        let mut members = merge(machines);
-        if let Some(branch) = self.driver.as_ref().map(drivers::branch_of) {
-            members.iter_mut().flatten().for_each(|it| it.gpu.driver_branch = Some(branch));
+        self.from.iter().for_each(|file| fleet.add_saved(file, level));
+        if let Some(release) = &self.driver {
+            for gpu in fleet.targets.iter_mut().flat_map(|it| it.gpus.iter_mut().flatten()) {
+                (gpu.level, gpu.driver_branch) = (level, Some(drivers::branch_of(release)));
+            }
         }
-        Ok(Fleet { members, source })
+        fleet
     }
 }
 
-type Machines = Vec<(Option<String>, Result<Vec<TargetGpu>, String>)>;
+impl Fleet {
+    fn add_saved(&mut self, file: &Path, level: Option<CudaVersion>) {
+        let machine = match read_report(file) {
+            Ok(machine) => machine,
+            Err(error) => return self.unreadable.push(error),
+        };
+        if machine.source == Source::Simulation {
+            self.source = machine.source;
+        }
+        let remedy = "`gpufacts doctor --from` on that report says why.";
+        let gpus = gpus_of(&machine, level).map_err(|why| (format!("CUDA does not start: {why}."), remedy));
+        let platform = Platform::of(&machine.system, &machine.cpu);
+        self.add(Target { platform, gpus, machines: vec![report_name(file)] });
+    }
 
-fn merge(machines: Machines) -> Result<Vec<Member>, String> {
-    let mut members: Vec<Member> = Vec::new();
-    for (name, gpus) in machines {
-        for gpu in gpus? {
-            let at = members.iter().position(|member| member.gpu == gpu).unwrap_or_else(|| {
-                members.push(Member { gpu, machines: Vec::new() });
-                members.len() - 1
-            });
-            if members[at].machines.last() != name.as_ref() {
-                members[at].machines.extend(name.clone());
-            }
+    /// Machines that are alike are judged once.
+    fn add(&mut self, target: Target) {
+        let is_alike = |it: &&mut Target| (it.platform, &it.gpus) == (target.platform, &target.gpus);
+        match self.targets.iter_mut().find(is_alike) {
+            Some(known) => known.machines.extend(target.machines),
+            None => self.targets.push(target),
         }
     }
-    Ok(members)
 }

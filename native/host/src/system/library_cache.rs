@@ -5,21 +5,37 @@ use std::ffi::CStr;
 const MAGIC: &[u8] = b"glibc-ld.so.cache1.1";
 const HEADER_SIZE: usize = 48;
 const ENTRY_SIZE: usize = 24;
+const NAME_IN_ENTRY: usize = 4;
 const PATH_IN_ENTRY: usize = 8;
 
-/// The libraries' paths, in the loader's order. A damaged cache gives those that can be read.
-pub fn paths(file: &[u8]) -> Vec<&str> {
+/// One line of `ldconfig -p`.
+pub struct Entry<'file> {
+    /// The kind of library and its processor, as `FLAG_ELF_LIBC6 | FLAG_X8664_LIB64`.
+    pub flags: usize,
+    /// The name that the loader looks up.
+    pub name: &'file str,
+    /// The file that it then opens.
+    pub path: &'file str,
+}
+
+/// The entries, in the loader's order. A damaged cache gives those that can be read.
+pub fn entries(file: &[u8]) -> Vec<Entry<'_>> {
     // Before glibc 2.32, a table in an older format comes first.
     let Some(start) = file.windows(MAGIC.len()).position(|window| window == MAGIC) else {
         return Vec::new();
     };
     let cache = &file[start..];
-    let entries = cache.get(HEADER_SIZE..).unwrap_or_default().chunks_exact(ENTRY_SIZE);
-    let path = |entry| {
-        let text = cache.get(word(entry, PATH_IN_ENTRY)?..)?;
-        CStr::from_bytes_until_nul(text).ok()?.to_str().ok()
+    let records = cache.get(HEADER_SIZE..).unwrap_or_default().chunks_exact(ENTRY_SIZE);
+    let entry = |record| {
+        let text = |at| CStr::from_bytes_until_nul(cache.get(word(record, at)?..)?).ok()?.to_str().ok();
+        Some(Entry { flags: word(record, 0)?, name: text(NAME_IN_ENTRY)?, path: text(PATH_IN_ENTRY)? })
     };
-    entries.take(word(cache, MAGIC.len()).unwrap_or(0)).filter_map(path).collect()
+    records.take(word(cache, MAGIC.len()).unwrap_or(0)).filter_map(entry).collect()
+}
+
+/// The libraries' paths, in the loader's order.
+pub(crate) fn paths(file: &[u8]) -> Vec<&str> {
+    entries(file).into_iter().map(|entry| entry.path).collect()
 }
 
 fn word(bytes: &[u8], offset: usize) -> Option<usize> {

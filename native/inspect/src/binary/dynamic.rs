@@ -9,16 +9,26 @@ use std::io;
 use super::elf::{EM_X86_64, ET_EXEC, Header};
 use super::limits::{self, Allowance};
 use super::span::{Span, fault, number};
+use super::symbols::{Symbols, Tables};
 
 const PT_LOAD: u64 = 1;
 const PT_DYNAMIC: u64 = 2;
 const PT_GNU_STACK: u64 = 0x6474_e551;
 const PF_X: u64 = 1;
 const DT_NEEDED: u64 = 1;
+const DT_PLTRELSZ: u64 = 2;
+const DT_HASH: u64 = 4;
 const DT_STRTAB: u64 = 5;
+const DT_SYMTAB: u64 = 6;
+const DT_RELA: u64 = 7;
+const DT_RELASZ: u64 = 8;
 const DT_SONAME: u64 = 14;
 const DT_RPATH: u64 = 15;
+const DT_JMPREL: u64 = 23;
 const DT_RUNPATH: u64 = 29;
+const DT_GNU_HASH: u64 = 0x6fff_fef5;
+const DT_VERSYM: u64 = 0x6fff_fff0;
+const DT_RELACOUNT: u64 = 0x6fff_fff9;
 const DT_FLAGS_1: u64 = 0x6fff_fffb;
 const DT_VERDEF: u64 = 0x6fff_fffc;
 const DT_VERNEED: u64 = 0x6fff_fffe;
@@ -26,8 +36,11 @@ const DT_FILTER: u64 = 0x7fff_ffff;
 const DF_1_NOOPEN: u64 = 0x40;
 const DF_1_NODEFLIB: u64 = 0x800;
 const DF_1_PIE: u64 = 0x800_0000;
+const VER_FLG_BASE: u64 = 1;
 const VER_FLG_WEAK: u64 = 2;
 const SEGMENT_BYTES: usize = 56;
+/// The smallest page that Linux has.
+const PAGE_BYTES: u64 = 4096;
 
 /// A file's dynamic section.
 #[derive(Debug, Default)]
@@ -41,6 +54,7 @@ pub(crate) struct Dynamic {
     /// Each needed library, with a symbol version that it must define.
     pub(crate) wanted_versions: Vec<(String, String)>,
     pub(crate) defined_versions: Vec<String>,
+    pub(crate) symbols: Symbols,
     pub(crate) is_program: bool,
     pub(crate) refuses_dlopen: bool,
     pub(crate) skips_default_folders: bool,
@@ -77,6 +91,9 @@ impl Dynamic {
         table.records(SEGMENT_BYTES, &mut |record| {
             let [offset, start, size] = [8, 16, 32].map(|at| number(record, at, 8));
             match number(record, 0, 4) {
+                PT_LOAD if offset % PAGE_BYTES != start % PAGE_BYTES => {
+                    return Err(fault("corrupt: an ELF segment is not aligned to a page"));
+                }
                 PT_LOAD if size > 0 => {
                     segments.0.push((start, file.part(offset, size, "an ELF segment")?));
                 }
@@ -105,28 +122,71 @@ impl Dynamic {
         let wanted = wanted.transpose()?.unwrap_or_default();
         let single = [DT_SONAME, DT_RPATH, DT_RUNPATH].map(last);
 
-        let mut offsets = [&needed[..], &defined, wanted.as_flattened()].concat();
+        let mut offsets = needed.clone();
+        offsets.extend(defined.iter().map(|version| version.name));
+        offsets.extend(wanted.iter().flat_map(|(library, version)| [*library, version.name]));
         offsets.extend(single.iter().flatten());
         let strings = table(DT_STRTAB, "the table of names")?;
-        let (names, bytes) =
-            names(strings.ok_or_else(|| fault("corrupt: it has no names"))?, offsets)?;
+        let strings = strings.ok_or_else(|| fault("corrupt: it has no names"))?;
+        let (names, bytes) = names(strings, offsets)?;
         let name = |offset: &u64| names[offset].clone();
         let [soname, rpath, runpath] = single.map(|offset| offset.as_ref().map(name));
         let flags = last(DT_FLAGS_1).unwrap_or(0);
+
+        // The base version is only the file's own name, and the loader matches no symbol by it.
+        let named = defined.iter().filter(|version| version.flags & VER_FLG_BASE == 0);
+        let named = named.chain(wanted.iter().map(|(_, version)| version));
+        let versions = named.map(|version| (version.index, name(&version.name))).collect();
+        let symbols = match symbol_tables(&last, segments, strings)? {
+            Some(tables) => Symbols::read(&tables, versions)?,
+            None => Symbols::default(),
+        };
+        // The loader does not insist on a weak version.
+        let firm = wanted.iter().filter(|(_, version)| version.flags & VER_FLG_WEAK == 0);
         Ok(Self {
             soname,
             needed: needed.iter().map(name).collect(),
             rpath: rpath.filter(|_| runpath.is_none()),
             runpath,
-            wanted_versions: wanted.iter().map(|[file, it]| (name(file), name(it))).collect(),
-            defined_versions: defined.iter().map(name).collect(),
+            wanted_versions: firm.map(|(library, it)| (name(library), name(&it.name))).collect(),
+            defined_versions: defined.iter().map(|version| name(&version.name)).collect(),
             is_program: flags & DF_1_PIE != 0,
             refuses_dlopen: flags & DF_1_NOOPEN != 0,
             skips_default_folders: flags & DF_1_NODEFLIB != 0,
             needs_executable_stack: false,
-            bytes,
+            bytes: 2 * bytes + symbols.bytes,
+            symbols,
         })
     }
+}
+
+/// Finds the tables about symbols. `last` gives the value of a tag in the dynamic section.
+fn symbol_tables<'source>(
+    last: &dyn Fn(u64) -> Option<u64>,
+    segments: &Segments<'source>,
+    names: Span<'source>,
+) -> io::Result<Option<Tables<'source>>> {
+    let table = |tag, what| last(tag).map(|address| segments.at(address, what)).transpose();
+    let Some(symbols) = table(DT_SYMTAB, "the table of symbols")? else { return Ok(None) };
+    // The relocations that name no symbol come first, and are most of them in a large library.
+    let relative_bytes = last(DT_RELACOUNT).unwrap_or(0).saturating_mul(24);
+    let mut relocations = Vec::new();
+    for (tag, size, skipped) in [(DT_RELA, DT_RELASZ, relative_bytes), (DT_JMPREL, DT_PLTRELSZ, 0)] {
+        let what = "a table of relocations";
+        if let Some(size @ 1..) = last(size)
+            && let Some(start) = table(tag, what)?
+        {
+            relocations.push(start.part(0, size, what)?.after(skipped));
+        }
+    }
+    Ok(Some(Tables {
+        symbols,
+        names,
+        hash: table(DT_HASH, "the hash table of symbols")?,
+        gnu_hash: table(DT_GNU_HASH, "the hash table of symbols")?,
+        version_indexes: table(DT_VERSYM, "the symbols' versions")?,
+        relocations,
+    }))
 }
 
 fn check_count(records: usize) -> io::Result<()> {
@@ -167,30 +227,38 @@ fn chain<const N: usize>(
     }
 }
 
-fn defined_versions(table: Span) -> io::Result<Vec<u64>> {
-    let mut names = Vec::new();
-    chain::<20>(table, &mut |at, record| {
-        let name: [u8; 4] = at.array(number(record, 12, 4), "a version's name")?;
-        names.push(number(&name, 0, 4));
-        check_count(names.len())
-    })?;
-    Ok(names)
+/// A symbol version that a file defines or wants.
+struct Version {
+    /// The offset of its name in the table of names.
+    name: u64,
+    /// The number by which the file's symbols refer to it.
+    index: u16,
+    flags: u64,
 }
 
-/// Reads the symbol versions that the file needs, each as the string offsets of a library's name
-/// and of the version's name. Weak versions are left out, since the loader does not insist on them.
-fn wanted_versions(table: Span) -> io::Result<Vec<[u64; 2]>> {
-    let (mut pairs, mut count) = (Vec::new(), 0);
+fn defined_versions(table: Span) -> io::Result<Vec<Version>> {
+    let mut versions = Vec::new();
+    chain::<20>(table, &mut |at, record| {
+        let name: [u8; 4] = at.array(number(record, 12, 4), "a version's name")?;
+        let (flags, index) = (number(record, 2, 2), number(record, 4, 2) as u16);
+        versions.push(Version { name: number(&name, 0, 4), index, flags });
+        check_count(versions.len())
+    })?;
+    Ok(versions)
+}
+
+/// Reads the symbol versions that the file needs, each with the offset of its library's name.
+fn wanted_versions(table: Span) -> io::Result<Vec<(u64, Version)>> {
+    let mut versions = Vec::new();
     chain::<16>(table, &mut |at, library| {
-        chain::<16>(at.after(number(library, 8, 4)), &mut |_, version| {
-            if number(version, 4, 2) & VER_FLG_WEAK == 0 {
-                pairs.push([number(library, 4, 4), number(version, 8, 4)]);
-            }
-            count += 1;
-            check_count(count)
+        chain::<16>(at.after(number(library, 8, 4)), &mut |_, record| {
+            let (flags, index) = (number(record, 4, 2), number(record, 6, 2) as u16);
+            let version = Version { name: number(record, 8, 4), index, flags };
+            versions.push((number(library, 4, 4), version));
+            check_count(versions.len())
         })
     })?;
-    Ok(pairs)
+    Ok(versions)
 }
 
 /// Reads the strings at these offsets. Also returns the memory that they take if each offset in the

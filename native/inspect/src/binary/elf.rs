@@ -49,6 +49,36 @@ impl Header {
         matches!(self.0[7], 0 | 3)
     }
 
+    /// Whether it is marked for Solaris or a BSD.
+    pub(crate) fn is_for_another_unix(&self) -> bool {
+        matches!(self.0[7], 6 | 9 | 12)
+    }
+
+    /// Whether `e_machine` names a processor that has shared libraries of this width and byte order.
+    /// Only the 64-bit, little-endian ones are listed, since damage to one of our own libraries must
+    /// not make it pass for a build for some other processor.
+    pub(crate) fn has_real_processor(&self) -> bool {
+        // MIPS, POWER, Itanium, Elbrus, AMD's GPUs, RISC-V, LoongArch, Alpha and Sunway.
+        const OTHERS: [u64; 9] = [8, 21, 50, 175, 224, 243, 258, 0x9026, 0x9916];
+        let is_listed = |it| [EM_X86_64, EM_AARCH64].contains(&it) || OTHERS.contains(&it);
+        self.machine().is_none_or(is_listed)
+    }
+
+    /// Fails where `open_verify` in glibc's `dl-load.c` refuses a header for its own processor.
+    pub(crate) fn check_as_glibc_does(&self) -> io::Result<()> {
+        /// glibc knows this many versions of its ABI on the processors that CUDA has.
+        const GNU_ABI_VERSIONS: u8 = 4;
+        let [version, system, abi_version] = [self.0[6], self.0[7], self.0[8]];
+        let field = match () {
+            () if version != 1 || number(&self.0, 20, 4) != 1 => "version",
+            () if !self.suits_linux() => "operating system",
+            () if abi_version >= if system == 0 { 1 } else { GNU_ABI_VERSIONS } => "ABI version",
+            () if self.0[9..16] != [0; 7] => "padding",
+            () => return Ok(()),
+        };
+        Err(fault(format!("corrupt: the loader refuses the {field} in its ELF header")))
+    }
+
     /// Whether it is a library or a program, and not an object file or a core dump.
     pub(crate) fn is_linked(&self) -> bool {
         matches!(self.half(16), ET_EXEC | ET_DYN)

@@ -13,6 +13,7 @@ pub(crate) mod pe;
 pub(crate) mod sections;
 pub(crate) mod span;
 pub(crate) mod store;
+pub(crate) mod symbols;
 pub(crate) mod tar;
 pub(crate) mod walk;
 

@@ -20,9 +20,9 @@ pub(crate) fn unversioned(name: &str) -> &str {
 /// Whether a file that starts with `head` is a library for macOS.
 pub(crate) fn is_mach_o(head: &[u8], name: &str) -> bool {
     match head {
-        [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..] => true,
+        [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..] | [0xfe, 0xed, 0xfa, 0xce | 0xcf, ..] => true,
         // Apple's universal binaries start with the same bytes as a class file, so the name decides.
-        [0xca, 0xfe, 0xba, 0xbe, ..] => has_extension(name, &["dylib", "jnilib"]),
+        [0xca, 0xfe, 0xba, 0xbe, ..] => is_named_like_a_library(name),
         _ => false,
     }
 }
@@ -34,20 +34,71 @@ pub(super) fn is_named_like_code(name: &str) -> bool {
     name.contains(".so.") || has_extension(name, &extensions)
 }
 
-/// Fails if a file that is named like a library or a jar is empty, starts with zeros or is a Git LFS
-/// pointer, since that can only be a damaged library. Other content passes, because many such files
-/// are rightly something else, such as a linker script or another system's build.
-pub(super) fn refuse_remains_of_library(content: Span, name: &str) -> io::Result<()> {
-    if !has_extension(unversioned(name), &["so", "dll", "pyd", "fatbin", "cubin", "jar", "whl"]) {
-        return Ok(());
+/// Whether a file is named like a shared library of any system.
+pub(crate) fn is_named_like_a_library(name: &str) -> bool {
+    has_extension(unversioned(name), &["so", "dll", "pyd", "dylib", "jnilib"])
+}
+
+fn is_named_like_an_archive(name: &str) -> bool {
+    let packed = name.strip_suffix(".gz").or(name.strip_suffix(".zst"));
+    has_extension(name, &["jar", "war", "ear", "aar", "whl", "zip", "tar", "tgz"])
+        || packed.is_some_and(|name| has_extension(name, &["tar"]))
+}
+
+/// If a file is named like a library or an archive and is rightly something else, the sentence that
+/// says what.
+pub(crate) fn other_format(content: Span, name: &str) -> io::Result<Option<&'static str>> {
+    let is_library = is_named_like_a_library(name);
+    if !is_library && !is_named_like_an_archive(name) {
+        return Ok(None);
     }
+    let head = content.head(4096)?;
+    let text = str::from_utf8(&head).unwrap_or_default();
+    let is_script_command = |line: &str| {
+        let command = line.split_once('(').map(|(command, _)| command.trim());
+        matches!(command, Some("GROUP" | "INPUT" | "OUTPUT_FORMAT"))
+    };
+    Ok(Some(match head[..] {
+        [0, 5, 0x16, 7, ..] => "It holds the attributes that macOS keeps beside a file.",
+        _ if !is_library => return Ok(None),
+        [1, 0xdf | 0xf7, ..] => "It is for AIX.",
+        _ if head.starts_with(b"<bigaf>\n") => "It is for AIX.",
+        [2, 0x0b | 0x10 | 0x14, 1, 0x0d | 0x0e, ..] => "It is for HP-UX.",
+        // This is "IEWP" in EBCDIC.
+        [0xc9, 0xc5, 0xe6, 0xd7, ..] => "It is for z/OS.",
+        [0, b'a', b's', b'm', ..] => "It is for WebAssembly.",
+        _ if text.lines().any(is_script_command) => "It is a linker script.",
+        // A zip file stores a link as the text of its target.
+        _ if name.contains("!/") && is_named_like_a_library(text) && !text.contains([' ', '\n']) => {
+            "It is a link that was stored as text."
+        }
+        _ => return Ok(None),
+    }))
+}
+
+/// Fails for a file that no reader knew and that is named like a library, an archive or GPU code,
+/// unless it is of [another format](other_format).
+pub(super) fn refuse_remains_of_library(content: Span, name: &str) -> io::Result<()> {
+    let kind = match () {
+        () if is_named_like_a_library(name) => "a library",
+        () if is_named_like_an_archive(name) => "an archive",
+        () if has_extension(name, &["fatbin", "cubin"]) => "GPU code",
+        () => return Ok(()),
+    };
     match content.head(64)? {
+        _ if other_format(content, name)?.is_some() => Ok(()),
         head if elf::MAGIC.starts_with(&head) => Err(fault("cut off: it is empty, or nearly")),
         head if head.iter().all(|&byte| byte == 0) => Err(fault("corrupt: it starts with zeros")),
         head if head.starts_with(b"version https://git-lfs") => {
             Err(fault("a Git LFS pointer, and not the library itself"))
         }
-        _ => Ok(()),
+        head if head.trim_ascii_start().starts_with(b"<") => {
+            Err(fault(format!("a web page or other markup, and not {kind}")))
+        }
+        head => {
+            let start = head[..head.len().min(16)].escape_ascii();
+            Err(fault(format!("named like {kind} and is none: it starts with \"{start}\"")))
+        }
     }
 }
 

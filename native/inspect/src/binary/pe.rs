@@ -64,6 +64,11 @@ impl Header {
         number(&self.bytes, 4, 2) as u16
     }
 
+    /// Whether Windows has run on the processor: x86, Itanium, or one of Arm's.
+    pub(crate) fn has_real_processor(&self) -> bool {
+        [X86_64, 0x14c, 0x200, 0x1c0, 0x1c2, 0x1c4, 0xa641, 0xa64e, 0xaa64].contains(&self.machine())
+    }
+
     pub(crate) fn is_dll(&self) -> bool {
         number(&self.bytes, 22, 2) & IS_DLL != 0
     }

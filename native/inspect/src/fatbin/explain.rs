@@ -13,6 +13,11 @@ use super::tally::Tally;
 pub(super) const NO_CODE: &str =
     "No GPU code was found; code that is compiled or unpacked at run time cannot be seen.";
 
+pub(super) const UNLISTED: &str =
+    "It has GPU code that cannot be listed, since no section of the file says where that is.";
+pub(super) const UNLISTED_REMEDY: &str =
+    "Check the file as it was before its sections were stripped or renamed.";
+
 /// A reason, and a remedy unless nothing needs doing.
 pub(super) type Explanation = (String, Option<String>);
 

@@ -45,6 +45,8 @@ pub struct Modules {
     pub(super) counted: Vec<(Module, u64)>,
     /// The lowest major of a toolkit that could have built the library, or 0.
     pub(super) toolkit: u32,
+    /// The file has GPU code that is not where its sections say, so it cannot be listed.
+    pub(super) is_unlisted: bool,
 }
 
 /// A container that the driver loads as a whole.
@@ -72,6 +74,7 @@ pub(super) struct Collector<'scan> {
     memory: &'scan Allowance,
     targets: BTreeMap<Target, u64>,
     toolkit: u32,
+    pub(super) has_unlisted_code: bool,
     modules: BTreeMap<Module, u64>,
     /// The current object file's linked containers without PTX, and whether each has code. The
     /// device linker's output is one of them.
@@ -83,7 +86,7 @@ pub(super) struct Collector<'scan> {
 impl<'scan> Collector<'scan> {
     pub(super) fn new(memory: &'scan Allowance) -> Self {
         let (targets, modules, without_ptx, inputs) = Default::default();
-        Self { memory, targets, toolkit: 0, modules, without_ptx, inputs }
+        Self { memory, targets, toolkit: 0, has_unlisted_code: false, modules, without_ptx, inputs }
     }
 
     pub(super) fn needs_toolkit(&mut self, major: u32) {
@@ -138,7 +141,7 @@ impl<'scan> Collector<'scan> {
 
     /// `None` if there was no GPU code.
     pub(super) fn finish(self, path: &str) -> io::Result<Option<Library>> {
-        if self.modules.is_empty() {
+        if self.modules.is_empty() && !self.has_unlisted_code {
             return Ok(None);
         }
         self.memory.spend((size_of::<Library>() + path.len()) as u64)?;
@@ -161,7 +164,7 @@ impl<'scan> Collector<'scan> {
         Ok(Some(Library {
             path: path.to_owned(),
             targets: self.targets.into_iter().map(list).collect(),
-            modules: Modules { counted: self.modules.into_iter().collect(), toolkit: self.toolkit },
+            modules: Modules { counted: self.modules.into_iter().collect(), toolkit: self.toolkit, is_unlisted: self.has_unlisted_code },
         }))
     }
 }

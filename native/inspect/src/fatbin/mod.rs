@@ -33,7 +33,7 @@ pub(crate) mod tests;
 pub use gpu::TargetGpu;
 pub use image::{Kind, PtxVersion, Suffix, Target};
 pub use library::{Library, Listed, Modules};
-pub(crate) use scan::{KINDS, Scanner};
+pub(crate) use scan::{KINDS, is_readable, read};
 pub use scan::{scan, scan_bytes};
 pub use tally::Counts;
 pub use verdict::{Outcome, Verdict};

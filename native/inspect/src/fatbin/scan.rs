@@ -27,25 +27,35 @@ pub fn scan_bytes(name: &str, bytes: &[u8]) -> Result<Vec<Library>, ScanError> {
     Ok(scanner.libraries)
 }
 
+/// Whether a file is of a kind that can hold GPU code.
+pub(crate) fn is_readable(item: Item) -> io::Result<bool> {
+    Ok(Format::of(item.content, item.path)?.is_some())
+}
+
+/// The GPU code of one file, if it has any.
+pub(crate) fn read(item: Item, memory: &Allowance) -> io::Result<Option<Library>> {
+    let Some(format) = Format::of(item.content, item.path)? else { return Ok(None) };
+    let mut code = Collector::new(memory);
+    format.read(item.content, &mut code)?;
+    code.finish(item.path)
+}
+
 /// Collects the GPU code of each file that a walk passes to it.
-pub(crate) struct Scanner {
-    pub(crate) libraries: Vec<Library>,
+struct Scanner {
+    libraries: Vec<Library>,
     memory: Allowance,
 }
 
 impl Scanner {
-    pub(crate) fn new() -> Self {
+    fn new() -> Self {
         Self { libraries: Vec::new(), memory: Allowance::for_results() }
     }
 
-    pub(crate) fn read(&mut self, item: Item) -> io::Result<Seen> {
-        if item.is_ignored {
+    fn read(&mut self, item: Item) -> io::Result<Seen> {
+        if !is_readable(item)? {
             return Ok(Seen::Unknown);
         }
-        let Some(format) = Format::of(item.content, item.path)? else { return Ok(Seen::Unknown) };
-        let mut code = Collector::new(&self.memory);
-        format.read(item.content, &mut code)?;
-        self.libraries.extend(code.finish(item.path)?);
+        self.libraries.extend(read(item, &self.memory)?);
         Ok(Seen::Read)
     }
 }

@@ -101,6 +101,9 @@ impl Modules {
     /// Judges the library for a GPU.
     pub fn verdict(&self, gpu: TargetGpu) -> Verdict {
         let plain = self.verdict_without_variables(gpu.without_variables());
+        if self.is_unlisted && (self.counted.is_empty() || plain.passes()) {
+            return Verdict::unknown(explain::UNLISTED, Some(explain::UNLISTED_REMEDY));
+        }
         if gpu == gpu.without_variables() || plain.outcome == Outcome::Fails {
             return plain;
         }

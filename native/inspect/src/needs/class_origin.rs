@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
-use super::{Judge, Needs, Setting};
+use super::{Needs, Setting};
+use crate::Judge;
 use crate::binary::names::has_extension;
 use crate::binary::walk::ScanError;
 

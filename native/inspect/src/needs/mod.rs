@@ -1,7 +1,7 @@
 //! Judges whether native libraries will load, and says what to install if they won't. Nothing is
 //! loaded. A *need* is a library that another one depends on, directly or not.
 //!
-//! `elf` finds the libraries, follows each as glibc's loader would, and says what to do about each
+//! `elf` follows each library as glibc's loader would, and says what to do about each
 //! need that is not met. `dll` does the same for Windows.
 
 mod class_origin;
@@ -19,17 +19,22 @@ pub(crate) mod tests;
 use std::path::{Path, PathBuf};
 
 pub use class_origin::ClassOrigin;
+pub(crate) use dll::Places;
 use gpufacts_model::OperatingSystem;
 pub use link_error::explain;
-pub use report::{Install, Library, Need, Needs, PassedOver, Status};
+pub use report::{Install, Library, Need, Needs, PassedOver, Status, Undefined};
+pub(crate) use text::set_aside;
 
-use crate::binary::walk::{Item, Progress, ScanError};
+use crate::application::{Binary, Built, Platform};
+use crate::binary::walk::{Progress, Reader, ScanError, Walk};
 
 /// The circumstances in which libraries are loaded.
 #[derive(Debug, Clone, Default)]
 pub struct Setting {
-    /// An unpacked image, to judge in place of this machine.
+    /// An image, to judge in place of this machine.
     pub root: Option<PathBuf>,
+    /// The platform, where the user named one.
+    pub platform: Option<Platform>,
     /// Files, folders and jars whose libraries the application loads first.
     pub with: Vec<PathBuf>,
     /// Patterns for the libraries that the application never loads.
@@ -40,105 +45,120 @@ pub struct Setting {
     pub library_path: Option<String>,
 }
 
-/// A system and a [`Setting`], ready to judge any number of files.
-pub struct Judge(Loaders);
-
-/// The loaders whose rules are known.
-enum Loaders {
-    Glibc(Box<elf::Judge>),
-    Windows(Box<dll::Judge>),
+/// A system's files, and the rules of its loader.
+pub(crate) enum System {
+    Linux(Box<elf::Linux>),
+    Windows(Box<Places>),
 }
 
-impl Judge {
-    /// Fails if the setting names what cannot be read, or if the system is neither Windows nor Linux
-    /// with glibc.
-    pub fn new(setting: &Setting, progress: Progress) -> Result<Self, ScanError> {
+impl System {
+    /// Fails if the setting's image cannot be read, or if the system is neither Windows nor Linux.
+    pub(crate) fn new(setting: &Setting, progress: Progress) -> Result<Self, ScanError> {
         if setting.root.is_some() || OperatingSystem::HOST != OperatingSystem::Windows {
-            return Ok(Self(Loaders::Glibc(Box::new(elf::Judge::new(setting, progress)?))));
+            return Ok(Self::Linux(Box::new(elf::Linux::new(setting, progress)?)));
         }
-        let places = dll::Places::of_this_machine(setting.in_this_process);
-        let judge = dll::Judge::new(places, &setting.with, &setting.ignore, progress)?;
-        Ok(Self(Loaders::Windows(Box::new(judge))))
+        Ok(Self::Windows(Box::new(Places::of_this_machine(setting.in_this_process))))
     }
 
-    /// A judge of DLLs on an imaginary Windows that has no files. It exists so that the reader of
-    /// DLLs can be fuzzed on any system.
-    pub fn on_bare_windows() -> Result<Self, ScanError> {
-        let judge = dll::Judge::new(dll::Places::default(), &[], &[], &|_, _, _| ())?;
-        Ok(Self(Loaders::Windows(Box::new(judge))))
-    }
-
-    /// Judges every native library in these files, archives and folders.
-    pub fn needs(&self, paths: &[PathBuf], progress: Progress) -> Result<Needs, ScanError> {
-        match &self.0 {
-            Loaders::Glibc(judge) => judge.needs(paths, progress),
-            Loaders::Windows(judge) => judge.needs(paths, progress),
+    pub(crate) fn platform(&self) -> Platform {
+        match self {
+            Self::Linux(linux) => linux.platform(),
+            Self::Windows(_) => Platform::WindowsX86_64,
         }
     }
 
-    /// As [`Self::needs`], for a file's content.
-    pub fn needs_of_bytes(&self, name: &str, bytes: &[u8]) -> Result<Needs, ScanError> {
-        match &self.0 {
-            Loaders::Glibc(judge) => judge.needs_of_bytes(name, bytes),
-            Loaders::Windows(judge) => judge.needs_of_bytes(name, bytes),
+    /// Whether the system's loader would consider a file that was built so.
+    pub(crate) fn takes(&self, built: Built) -> bool {
+        match self {
+            Self::Linux(linux) => linux.takes(built),
+            Self::Windows(_) => built == Built::For(Platform::WindowsX86_64),
+        }
+    }
+
+    pub(crate) fn has_musl(&self) -> bool {
+        matches!(self, Self::Linux(linux) if linux.has_musl())
+    }
+
+    /// Fails if a path that the loader would search gave no answer, since what it holds is unknown.
+    pub(crate) fn all_answered(&self) -> Result<(), ScanError> {
+        match self {
+            Self::Linux(linux) => linux.all_answered(),
+            Self::Windows(_) => Ok(()),
+        }
+    }
+
+    /// Whether there is a file at a path that the user named, which may be one inside an image.
+    pub(crate) fn has(&self, named: &Path) -> bool {
+        match self {
+            Self::Linux(linux) => linux.has(named),
+            Self::Windows(_) => named.exists(),
+        }
+    }
+
+    /// Walks a path that the user named, which may be one inside an image.
+    pub(crate) fn walk(&self, walk: Walk, named: &Path, read: Reader) -> Result<(), ScanError> {
+        match self {
+            Self::Linux(linux) => linux.walk(walk, named, read),
+            Self::Windows(_) => walk.path(named, read),
+        }
+    }
+
+    /// Follows each of the `binaries` that the system would load, and gives it with its index.
+    /// `with` are those that the application loads first.
+    pub(crate) fn follow(
+        &self,
+        binaries: &[Binary],
+        with: &[Binary],
+    ) -> Result<Vec<(usize, Library)>, ScanError> {
+        match self {
+            Self::Linux(linux) => linux.follow(binaries, with),
+            Self::Windows(places) => dll::follow(places, binaries, with),
+        }
+    }
+
+    /// Gives each unmet need its remedy. Returns the summary, and whether the driver is absent.
+    pub(crate) fn advise(
+        &self,
+        libraries: &mut [Library],
+        binaries: &[Binary],
+        with: &[Binary],
+    ) -> (Vec<Install>, bool) {
+        match self {
+            Self::Linux(linux) => linux.advise(libraries, binaries, with),
+            Self::Windows(places) => dll::advise(places, libraries, binaries, with),
         }
     }
 }
 
-/// Collects libraries from a walk that is made for another purpose, so that each file is read only
-/// once.
-pub(crate) struct Gathering<'judge> {
-    /// An error is kept until [`Self::finish`], so that it does not end the walk and spoil the
-    /// other reader's answer.
-    gathered: Result<Gathered<'judge>, ScanError>,
+/// Whether a library of this name is NVIDIA's, and so does nothing without the driver.
+pub(crate) fn uses_driver(name: &str) -> bool {
+    products::uses_driver(name) || name.ends_with(".dll") && dll::uses_driver(name)
 }
 
-enum Gathered<'judge> {
-    Elf(&'judge elf::Judge, elf::Inputs),
-    Dlls(&'judge dll::Judge, dll::Inputs),
+/// The oldest CUDA major that has a library of this name, if it is one of CUDA's.
+pub(crate) fn oldest_cuda(name: &str) -> Option<u32> {
+    // The runtime's number is its CUDA major, also for one that is newer than the tables.
+    let runtime = name.strip_prefix("libcudart.so.").or(name.strip_prefix("cudart64_"));
+    let number = runtime.and_then(|rest| rest.split('.').next()?.parse().ok());
+    match () {
+        () if !uses_driver(name) => number.filter(|major| (10..50).contains(major)),
+        () if name.ends_with(".dll") => dll::oldest_cuda(name),
+        () => products::rows_of(name).iter().filter_map(|row| row.cuda).min(),
+    }
 }
 
-impl<'judge> Gathering<'judge> {
-    pub(crate) fn new(judge: &'judge Judge) -> Self {
-        let gathered = match &judge.0 {
-            Loaders::Glibc(judge) => Gathered::Elf(judge, elf::Inputs::new()),
-            Loaders::Windows(judge) => Gathered::Dlls(judge, dll::Inputs::new()),
-        };
-        Self { gathered: Ok(gathered) }
-    }
-
-    /// Takes one file from the walk. `named` is the path from which the walk began.
-    pub(crate) fn read(&mut self, item: Item, named: &Path) {
-        let read = match &mut self.gathered {
-            Ok(Gathered::Elf(judge, inputs)) => inputs.read(&judge.system, item, named),
-            Ok(Gathered::Dlls(_, inputs)) => inputs.read(item, named),
-            Err(_) => return,
-        };
-        if let Err(cause) = read
-            && !item.is_ignored
-        {
-            self.gathered = Err(ScanError { path: item.path.to_owned(), cause });
-        }
-    }
-
-    pub(crate) fn finish(self) -> Result<Needs, ScanError> {
-        match self.gathered? {
-            Gathered::Elf(judge, inputs) => judge.conclude(&inputs),
-            Gathered::Dlls(judge, inputs) => judge.conclude(inputs),
-        }
-    }
+/// Of some copies of a library, in the order of their paths, the one whose path shares the most with
+/// `path`. A jar may hold several builds side by side.
+fn nearest<'all, T>(copies: &[&'all T], path_of: fn(&T) -> &String, path: &str) -> Option<&'all T> {
+    let shared = |copy: &&T| {
+        path_of(copy).split('/').zip(path.split('/')).take_while(|(a, b)| a == b).count()
+    };
+    // In a sorted list, a neighbour of the path's own place shares the most with it.
+    let place = copies.partition_point(|copy| path_of(copy).as_str() < path);
+    copies[place.saturating_sub(1)..].iter().take(2).rev().copied().max_by_key(shared)
 }
 
 /// The last name in a path, which may lead into an archive.
 fn file_name(path: &str) -> &str {
     Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
-}
-
-impl Needs {
-    /// The CUDA major that the libraries were built for, if the names that they need show it.
-    pub(crate) fn cuda_major(&self) -> Option<u32> {
-        let needs = self.libraries.iter().flat_map(|library| &library.needs);
-        let names = needs.map(|need| need.name.as_str());
-        products::cuda_major(names.clone()).or_else(|| dll::cuda_major(names))
-    }
 }

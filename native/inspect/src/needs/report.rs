@@ -1,44 +1,26 @@
 //! The answer of `needs`, as plain data. These types' fields are the keys of its JSON.
 
-use std::io;
-
 use serde::Serialize;
 
-use crate::binary::limits::Allowance;
-use crate::binary::walk::Item;
-
-/// Whether some native libraries will load.
-#[derive(Debug, Clone, Serialize)]
+/// Whether an application's native libraries will load.
+#[derive(Debug, Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Needs {
-    /// False if any library won't load, or if there are libraries and all of them are for other
-    /// platforms.
+    /// True only if some library was judged, all of them load, and there is no problem.
     pub loads: bool,
     /// The libraries that were judged.
     pub libraries: Vec<Library>,
-    /// The libraries that were not judged.
+    /// The files that were set aside.
     pub passed_over: Vec<PassedOver>,
+    /// What is wrong with the application apart from its single libraries, in whole sentences.
+    pub problems: Vec<String>,
+    /// Which builds were chosen, and which libraries do not count, in whole sentences.
+    pub notes: Vec<String>,
     /// What to do, with one item for all the needs that have the same cure.
     pub install: Vec<Install>,
     /// Whether the libraries use CUDA while the loader finds no driver. They still load, because
     /// CUDA's libraries open the driver only at their first call.
     pub lacks_driver: bool,
-}
-
-impl Needs {
-    pub(super) fn new(
-        libraries: Vec<Library>,
-        passed_over: Vec<PassedOver>,
-        install: Vec<Install>,
-        lacks_driver: bool,
-    ) -> Self {
-        // A library of this platform that the user left out shows that the file is for it.
-        let is_foreign = libraries.is_empty()
-            && passed_over.iter().any(|it| !it.ignored)
-            && passed_over.iter().all(|it| it.is_foreign);
-        let loads = !is_foreign && libraries.iter().all(|library| library.loads);
-        Self { loads, libraries, passed_over, install, lacks_driver }
-    }
 }
 
 /// A library, and all that the loader would bring in for it.
@@ -48,10 +30,63 @@ pub struct Library {
     pub path: String,
     /// Whether every need is met, and the loader takes the library itself.
     pub loads: bool,
-    /// Why the loader refuses the library itself.
+    /// gpufacts cannot tell whether it loads. `loads` is then false.
+    pub unknown: bool,
+    /// What keeps it from loading other than its needs, in whole sentences.
     pub problem: Option<String>,
+    /// The symbols that it or one of its needs uses, and that nothing defines.
+    pub undefined: Vec<Undefined>,
     /// Everything that it needs, directly or not, in the loader's order.
     pub needs: Vec<Need>,
+}
+
+impl Library {
+    pub(crate) fn new(path: String, needs: Vec<Need>) -> Self {
+        let loads = !needs.iter().any(|need| need.blocks);
+        Self { path, loads, unknown: false, problem: None, undefined: Vec::new(), needs }
+    }
+
+    pub(super) fn with(self, refusal: Option<String>, undefined: Vec<Undefined>) -> Self {
+        let problem = refusal.or_else(|| describe(&undefined));
+        Self { loads: self.loads && problem.is_none(), problem, undefined, ..self }
+    }
+}
+
+/// A symbol that nothing defines.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Undefined {
+    /// Its name, as the linker spells it.
+    pub symbol: String,
+    /// The version in which it is wanted.
+    pub version: Option<String>,
+    /// The path of the library that uses it.
+    pub needed_by: String,
+}
+
+fn describe(undefined: &[Undefined]) -> Option<String> {
+    let first = undefined.first()?;
+    let own: Vec<_> = undefined.iter().filter(|it| it.needed_by == first.needed_by).collect();
+    let version = first.version.as_ref().map(|it| format!("@{it}")).unwrap_or_default();
+    let symbols = match own.len() {
+        1 => format!("the symbol {}{version}, which nothing defines", first.symbol),
+        count => format!("{count} symbols that nothing defines, such as {}{version}", first.symbol),
+    };
+    // These are the two spellings of `std::string` in a mangled name.
+    let has_string = |it: &&Undefined| {
+        it.symbol.starts_with("_Z") && ["cxx11", "Ss"].iter().any(|mark| it.symbol.contains(mark))
+    };
+    let abi = if own.iter().all(has_string) {
+        ", or for another C++ ABI (_GLIBCXX_USE_CXX11_ABI)"
+    } else {
+        ""
+    };
+    Some(format!(
+        "{} uses {symbols}. The process fails at the load, or at the first call. That library was \
+         built against another release of what it needs{abi}, or was not linked with all of it. Use \
+         the releases that belong together.",
+        super::file_name(&first.needed_by)
+    ))
 }
 
 /// A library that another one needs.
@@ -125,31 +160,15 @@ impl Need {
     }
 }
 
-/// A library that was not judged.
+/// A file that was set aside.
 #[derive(Debug, Clone, Serialize)]
 pub struct PassedOver {
     /// Where it is.
     pub path: String,
     /// Why it was not judged, in one sentence.
     pub reason: String,
-    /// True if the user left it out, and false if it is for another platform.
+    /// Whether the user left it out.
     pub ignored: bool,
-    /// Whether it is for another platform, even if the user also left it out.
-    #[serde(skip)]
-    pub(crate) is_foreign: bool,
-}
-
-impl PassedOver {
-    /// Records a library that is for another `platform`, or with `None` one that the user left out.
-    pub(super) fn new(item: Item, platform: Option<&str>, memory: &Allowance) -> io::Result<Self> {
-        memory.spend((128 + item.path.len()) as u64)?;
-        let reason = match platform.filter(|_| !item.is_ignored) {
-            Some(platform) => format!("It is for {platform}."),
-            None => "It was left out.".to_owned(),
-        };
-        let (path, ignored) = (item.path.to_owned(), item.is_ignored);
-        Ok(Self { path, reason, ignored, is_foreign: platform.is_some() })
-    }
 }
 
 /// One thing to do.

@@ -5,7 +5,7 @@ use std::fmt::{self, Formatter};
 use gpufacts_model::{inert, printable};
 
 use super::file_name;
-use super::report::{Install, Library, Need, Needs, Status};
+use super::report::{Install, Library, Need, Needs, PassedOver, Status};
 
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -22,12 +22,10 @@ impl fmt::Display for Status {
 impl fmt::Display for Needs {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.libraries.iter().try_for_each(|library| writeln!(f, "{library}"))?;
-        if !self.passed_over.is_empty() {
-            writeln!(f, "Passed over:")?;
-            for each in &self.passed_over {
-                writeln!(f, "  {}: {}", inert(&each.path), inert(&each.reason))?;
-            }
-            writeln!(f)?;
+        let remarks = self.problems.iter().chain(&self.notes).cloned();
+        let remarks: Vec<String> = remarks.chain(set_aside(&self.passed_over)).collect();
+        if !remarks.is_empty() {
+            writeln!(f, "{}\n", remarks.join("\n"))?;
         }
         if !self.install.is_empty() {
             writeln!(f, "What to do:")?;
@@ -40,7 +38,11 @@ impl fmt::Display for Needs {
 
 impl fmt::Display for Library {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let answer = if self.loads { "loads" } else { "will not load" };
+        let answer = match (self.loads, self.unknown) {
+            (true, _) => "loads",
+            (_, true) => "cannot tell",
+            _ => "will not load",
+        };
         writeln!(f, "{}: {answer}", inert(&self.path))?;
         self.problem.iter().try_for_each(|problem| writeln!(f, "  {}", inert(problem)))?;
         for need in self.needs.iter().filter(|need| need.fault.is_some()) {
@@ -73,6 +75,20 @@ impl fmt::Display for Install {
     }
 }
 
+/// The one line about the files that were set aside, if there are any.
+pub(crate) fn set_aside(files: &[PassedOver]) -> Option<String> {
+    let subject = match files.len() {
+        0 => return None,
+        1 => return Some(inert(&format!("{} was set aside. {}", files[0].path, files[0].reason))),
+        count => format!("{count} files were"),
+    };
+    let left_out = match files.iter().filter(|file| file.ignored).count() {
+        0 => String::new(),
+        count => format!(", {count} of them by --ignore"),
+    };
+    Some(format!("{subject} set aside{left_out}. --json lists each with its reason."))
+}
+
 /// Puts each command on a line of its own.
 fn in_lines(remedy: &str) -> String {
     remedy
@@ -87,7 +103,7 @@ fn names<'all>(needs: impl Iterator<Item = &'all Need>) -> Vec<&'all str> {
 
 impl Needs {
     fn conclusion(&self) -> String {
-        let failing = self.libraries.iter().filter(|library| !library.loads).count();
+        let failing = self.libraries.iter().filter(|it| !it.loads && !it.unknown).count();
         let is_drivers = |install: &Install| install.product == super::products::DRIVER;
         let mut needs = self.libraries.iter().flat_map(|library| &library.needs);
         let only_driver = self.install.iter().all(is_drivers)
@@ -101,8 +117,14 @@ impl Needs {
             _ => "",
         };
         match (self.libraries.len(), failing) {
-            (0, _) if self.loads => "There is no native library to judge.".to_owned(),
-            (0, _) => "None of the native libraries is for this platform.".to_owned(),
+            (0, _) if self.passed_over.is_empty() => {
+                "No native library was found, so nothing was judged.".to_owned()
+            }
+            (0, _) => "Every native library was set aside, so nothing was judged.".to_owned(),
+            (_, 0) if !self.problems.is_empty() => {
+                "The libraries that were judged load, but the application will not work.".to_owned()
+            }
+            (_, 0) if !self.loads => "gpufacts cannot tell whether the libraries load.".to_owned(),
             (1, 0) => format!("The library loads.{cause}"),
             (all, 0) => format!("All {all} libraries load.{cause}"),
             (1, _) => format!("The library will not load.{cause}"),
@@ -112,8 +134,17 @@ impl Needs {
 
     /// One line that says what keeps the libraries from loading, unless they load.
     pub fn obstacle(&self) -> Option<String> {
-        let mut failing = self.libraries.iter().filter(|library| !library.loads);
-        let Some(first) = failing.next() else { return (!self.loads).then(|| self.conclusion()) };
+        match self.failure() {
+            _ if self.loads => None,
+            None if self.problems.is_empty() => Some(self.conclusion()),
+            failure => Some(self.problems.iter().cloned().chain(failure).collect::<Vec<_>>().join(" ")),
+        }
+    }
+
+    /// One line about the single libraries that will not load, if there are any.
+    pub(crate) fn failure(&self) -> Option<String> {
+        let mut failing = self.libraries.iter().filter(|it| !it.loads && !it.unknown);
+        let first = failing.next()?;
         let others = match failing.count() {
             0 => String::new(),
             count => format!(" and {count} more"),

@@ -9,7 +9,9 @@ use super::places::{Content, Places};
 use super::{Dll, base_name};
 use crate::binary::limits::Allowance;
 use crate::binary::pe::{Import, Linkage};
+use crate::needs::nearest;
 use crate::needs::report::{Library, Need, Status, Unmet};
+use crate::projects;
 
 /// Code that is built with this release of Visual C++ or later sets up a mutex itself, where older
 /// code calls the runtime.
@@ -18,9 +20,11 @@ const NEW_MUTEX: (u16, u16) = (14, 40);
 /// A model of Windows' loader, in a JVM that has the application's own DLLs at hand.
 pub(super) struct Loader<'all> {
     pub(super) places: &'all Places,
-    /// The DLLs that are judged. The application is assumed to load those in an archive in an order
-    /// that works.
+    /// The DLLs that are judged.
     pub(super) own: &'all [Dll],
+    /// Those of them that lie in a jar, by name and then by path. The application is assumed to load
+    /// these in an order that works.
+    pub(super) in_jars: HashMap<&'all str, Vec<&'all Dll>>,
     /// The DLLs that the application loads first.
     pub(super) with: &'all [Dll],
 }
@@ -41,8 +45,11 @@ impl Loader<'_> {
         let mut needs: Vec<Need> = Vec::new();
         let mut known: HashMap<String, (usize, Option<Rc<Linkage>>)> = HashMap::new();
         let imports_of = |path: &str, linkage: &Rc<Linkage>| {
-            let each = (0..linkage.imports.len()).map(|at| (path.to_owned(), linkage.clone(), at));
-            each.collect::<VecDeque<_>>()
+            let mut each = VecDeque::new();
+            for linkage in [linkage.clone(), opened_later(path)] {
+                each.extend((0..linkage.imports.len()).map(|at| (path.to_owned(), linkage.clone(), at)));
+            }
+            each
         };
         // The imports that load with the DLL are followed before the delay-loaded ones, so that a
         // DLL which is needed both ways counts as needed at once.
@@ -86,8 +93,7 @@ impl Loader<'_> {
                 (need.needed_by, need.blocks) = (importer, !is_later);
             }
         }
-        let loads = !needs.iter().any(|need| need.blocks);
-        Ok(Library { path: dll.path.clone(), loads, problem: None, needs })
+        Ok(Library::new(dll.path.clone(), needs))
     }
 
     fn need(
@@ -141,16 +147,23 @@ impl Loader<'_> {
         on_disk(&file, Some(content), false)
     }
 
-    /// A DLL of this name that the application brings: one that it loads first, or else one in the
-    /// same archive as `top`, preferably in the same folder.
+    /// A DLL of this name that the application brings: one that it loads first, or else for a DLL in
+    /// a jar the nearest one in any of its jars.
     fn brought(&self, name: &str, top: &Dll) -> Option<&Dll> {
-        let folder = |dll: &Dll| dll.path.strip_suffix(base_name(&dll.path)).map(str::to_owned);
-        let is_sibling =
-            |dll: &&Dll| dll.name == name && dll.archive.is_some() && dll.archive == top.archive;
-        let siblings = self.own.iter().filter(is_sibling);
-        let first = self.with.iter().find(|dll| dll.name == name);
-        first.or_else(|| siblings.min_by_key(|dll| folder(dll) != folder(top)))
+        self.with.iter().find(|dll| dll.name == name).or_else(|| {
+            let original = || self.in_jars.get(projects::original_of(name)?);
+            let copies = self.in_jars.get(name).or_else(original).filter(|_| top.is_in_jar)?;
+            nearest(copies, |dll| &dll.path, &top.path)
+        })
     }
+}
+
+/// The DLLs that one opens at its first calls, as if it imported them.
+fn opened_later(path: &str) -> Rc<Linkage> {
+    let import = |dll: &str| Import { dll: dll.into(), is_delayed: false, functions: Vec::new() };
+    let mut linkage = Linkage::default();
+    linkage.imports.extend(projects::opened_later(&base_name(path).to_lowercase()).map(import));
+    Rc::new(linkage)
 }
 
 /// Why a DLL that was found cannot serve an import.

@@ -9,136 +9,86 @@ mod remedy;
 #[cfg(test)]
 mod tests;
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use closure::Loader;
 use gpufacts_model::OperatingSystem;
-pub(super) use places::Places;
-pub(super) use products::cuda_major;
+pub(crate) use places::Places;
 
-use super::report::{Needs, PassedOver};
-use crate::binary::elf;
+use super::report::{Install, Library};
+use crate::application::{Binary, Links};
 use crate::binary::limits::Allowance;
-use crate::binary::names::is_mach_o;
-use crate::binary::pe::{Header, Linkage, X86_64};
-use crate::binary::walk::{Item, Progress, ScanError, Seen, Walk};
+use crate::binary::pe::Linkage;
+use crate::binary::walk::ScanError;
 
-const KINDS: &str = "a DLL, program, jar or wheel";
-
-/// A DLL or program for x86-64 that the user named.
+/// A DLL or program of the application.
 struct Dll {
+    /// Its place among the application's binaries.
+    index: usize,
     /// The DLL's path. `!/` separates an archive from a path inside it.
     path: String,
     /// Its file's name in lower case, which is all that Windows knows a loaded DLL by.
     name: String,
-    /// The outermost archive around it.
-    archive: Option<PathBuf>,
+    is_in_jar: bool,
     linkage: Rc<Linkage>,
-    /// A DLL that the user left out is not judged, but can still meet another's need.
-    is_judged: bool,
 }
 
-/// The DLLs that have been found so far in the files that the user named.
-pub(super) struct Inputs {
-    dlls: Vec<Dll>,
-    passed_over: Vec<PassedOver>,
-    memory: Allowance,
+fn dlls(binaries: &[Binary]) -> Vec<Dll> {
+    let dll = |(index, binary): (usize, &Binary)| match &binary.links {
+        Links::Dll(linkage) if binary.is_loaded() => Some(Dll {
+            index,
+            path: binary.path.clone(),
+            name: base_name(&binary.path).to_lowercase(),
+            is_in_jar: binary.is_in_jar,
+            linkage: linkage.clone(),
+        }),
+        _ => None,
+    };
+    binaries.iter().enumerate().filter_map(dll).collect()
 }
 
-/// A Windows machine and an application's set-up, ready to judge any number of files.
-pub(super) struct Judge {
-    places: Places,
-    with: Inputs,
-    ignore: Vec<String>,
+fn loader<'all>(places: &'all Places, own: &'all [Dll], with: &'all [Dll]) -> Loader<'all> {
+    let mut in_jars: HashMap<&str, Vec<&Dll>> = HashMap::new();
+    own.iter().filter(|dll| dll.is_in_jar).for_each(|dll| in_jars.entry(&dll.name).or_default().push(dll));
+    in_jars.values_mut().for_each(|copies| copies.sort_by(|a, b| a.path.cmp(&b.path)));
+    Loader { places, own, in_jars, with }
 }
 
-impl Judge {
-    pub(super) fn new(
-        places: Places,
-        with: &[PathBuf],
-        ignore: &[String],
-        progress: Progress,
-    ) -> Result<Self, ScanError> {
-        Ok(Self { places, with: Inputs::at(with, &[], progress)?, ignore: ignore.to_vec() })
-    }
-
-    pub(super) fn needs(&self, paths: &[PathBuf], progress: Progress) -> Result<Needs, ScanError> {
-        self.conclude(Inputs::at(paths, &self.ignore, progress)?)
-    }
-
-    pub(super) fn needs_of_bytes(&self, name: &str, bytes: &[u8]) -> Result<Needs, ScanError> {
-        let mut inputs = Inputs::new();
-        Walk::new(KINDS, &|_, _, _| ())
-            .bytes(name, bytes, &mut |item| inputs.read(item, name.as_ref()))?;
-        self.conclude(inputs)
-    }
-
-    pub(super) fn conclude(&self, inputs: Inputs) -> Result<Needs, ScanError> {
-        let loader = Loader { places: &self.places, own: &inputs.dlls, with: &self.with.dlls };
-        let memory = Allowance::for_results();
-        let follow = |dll: &Dll| {
-            loader.follow(dll, &memory).map_err(|cause| ScanError { path: dll.path.clone(), cause })
-        };
-        let judged = inputs.dlls.iter().filter(|dll| dll.is_judged);
-        let mut libraries = judged.map(follow).collect::<Result<Vec<_>, _>>()?;
-        let install = remedy::advise(&mut libraries, &loader);
-        let mut needs = libraries.iter().flat_map(|library| &library.needs);
-        let lacks_driver = needs.any(|need| products::uses_driver(&need.name))
-            && self.places.search(OperatingSystem::Windows.driver_library()).is_none();
-        self.places.all_answered()?;
-        Ok(Needs::new(libraries, inputs.passed_over, install, lacks_driver))
-    }
+pub(super) fn follow(
+    places: &Places,
+    binaries: &[Binary],
+    with: &[Binary],
+) -> Result<Vec<(usize, Library)>, ScanError> {
+    let (own, with, memory) = (dlls(binaries), dlls(with), Allowance::for_results());
+    let loader = loader(places, &own, &with);
+    let follow = |dll: &Dll| match loader.follow(dll, &memory) {
+        Ok(library) => Ok((dll.index, library)),
+        Err(cause) => Err(ScanError { path: dll.path.clone(), cause }),
+    };
+    own.iter().filter(|dll| !binaries[dll.index].is_ignored).map(follow).collect()
 }
 
-impl Inputs {
-    pub(super) fn new() -> Self {
-        Self { dlls: Vec::new(), passed_over: Vec::new(), memory: Allowance::for_results() }
-    }
+pub(super) fn advise(
+    places: &Places,
+    libraries: &mut [Library],
+    binaries: &[Binary],
+    with: &[Binary],
+) -> (Vec<Install>, bool) {
+    let (own, with) = (dlls(binaries), dlls(with));
+    let install = remedy::advise(libraries, &loader(places, &own, &with));
+    let mut needs = libraries.iter().flat_map(|library| &library.needs);
+    let lacks_driver = needs.any(|need| uses_driver(&need.name))
+        && places.search(OperatingSystem::Windows.driver_library()).is_none();
+    (install, lacks_driver)
+}
 
-    fn at(paths: &[PathBuf], ignore: &[String], progress: Progress) -> Result<Self, ScanError> {
-        let (mut inputs, walk) = (Self::new(), Walk { ignore, ..Walk::new(KINDS, progress) });
-        for path in paths {
-            walk.path(path, &mut |item| inputs.read(item, path))?;
-        }
-        Ok(inputs)
-    }
+pub(super) fn uses_driver(name: &str) -> bool {
+    products::uses_driver(name)
+}
 
-    /// Takes one file from a walk. `named` is the path from which the walk began.
-    pub(super) fn read(&mut self, item: Item, named: &Path) -> io::Result<Seen> {
-        let is_named = !item.is_in_archive && item.file == named;
-        let header = match (&item.content.head(4)?[..], Header::read(item.content)?) {
-            (_, Some(header)) if !header.is_dll() && !is_named => return Ok(Seen::Unknown),
-            (_, Some(header)) if header.machine() == X86_64 => header,
-            (_, Some(_)) => return self.foreign(item, "another processor"),
-            (magic, None) if magic == elf::MAGIC => {
-                return self.foreign(item, "Linux or another Unix");
-            }
-            (head, None) if is_mach_o(head, item.path) => {
-                return self.foreign(item, "macOS");
-            }
-            _ => return Ok(Seen::Unknown),
-        };
-        let linkage = Linkage::read(item.content, &header)?;
-        if item.is_ignored {
-            self.passed_over.push(PassedOver::new(item, None, &self.memory)?);
-        }
-        self.memory.spend(linkage.bytes + (512 + 2 * item.path.len()) as u64)?;
-        self.dlls.push(Dll {
-            path: item.path.to_owned(),
-            name: base_name(item.path).to_lowercase(),
-            archive: item.is_in_archive.then(|| item.file.to_owned()),
-            linkage: Rc::new(linkage),
-            is_judged: !item.is_ignored,
-        });
-        Ok(Seen::Read)
-    }
-
-    fn foreign(&mut self, item: Item, platform: &str) -> io::Result<Seen> {
-        self.passed_over.push(PassedOver::new(item, Some(platform), &self.memory)?);
-        Ok(Seen::Recognised)
-    }
+pub(super) fn oldest_cuda(name: &str) -> Option<u32> {
+    products::rows_of(name).iter().filter_map(|row| row.cuda).min()
 }
 
 /// A path on Windows has backslashes up to an archive, and slashes within it.

@@ -21,7 +21,7 @@ const LARGEST_SCHEMA: u64 = 4 << 20;
 
 /// The folders of one Windows process.
 #[derive(Default)]
-pub(in crate::needs) struct Places {
+pub(crate) struct Places {
     /// The folder of `java.exe`, if it is known.
     pub(super) program: Option<PathBuf>,
     pub(super) system: PathBuf,

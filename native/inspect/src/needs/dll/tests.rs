@@ -1,15 +1,16 @@
 //! Tests the rules for DLLs on files that the tests write byte by byte, so that they run on any
 //! system.
 
-use std::fs;
+use std::{fs, io};
 
 use proptest::prelude::*;
 use tempfile::TempDir;
 
 use super::*;
-use crate::binary::pe::Import;
+use crate::Judge;
+use crate::binary::pe::{Header, Import};
 use crate::binary::span::Span;
-use crate::needs::Status;
+use crate::needs::{Needs, Setting, Status, System};
 
 /// The address of the one section, which follows 512 bytes of headers.
 const BASE: usize = 0x1000;
@@ -96,7 +97,8 @@ impl Windows {
         places.rest = vec![self.at("path")];
         places.schema = Some("api-ms-win-crt-heap-l1-1-0".bytes().flat_map(|it| [it, 0]).collect());
         let with: Vec<_> = with.iter().map(|name| self.at(name)).collect();
-        let judge = Judge::new(places, &with, &[], &|_, _, _| ()).unwrap();
+        let (system, setting) = (System::Windows(Box::new(places)), Setting { with, ..Setting::default() });
+        let judge = Judge::on(Some(system), &setting, &|_, _, _| ()).unwrap();
         judge.needs(&[self.at("app/top.dll")], &|_, _, _| ()).unwrap()
     }
 }

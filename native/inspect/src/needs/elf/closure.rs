@@ -6,22 +6,33 @@ use std::path::PathBuf;
 
 use gpufacts_host::numbers;
 
-use super::inputs::Native;
+use super::binding::{Binder, Scope};
 use super::loader::Loader;
+use super::native::Native;
 use super::search::{Hit, Object, Origin};
 use crate::binary::dynamic::Dynamic;
 use crate::binary::limits::Allowance;
-use crate::binary::names::unversioned;
-use crate::needs::products;
-use crate::needs::report::{Library, Need, Status, Unmet};
+use crate::binary::names::{is_named_like_a_library, unversioned};
+use crate::binary::symbols::Reference;
+use crate::needs::{file_name, products};
+use crate::projects;
+use crate::needs::report::{Library, Need, Status, Undefined, Unmet};
 
-/// What every JVM has loaded before it loads an application's library.
-const JVM_LIBRARIES: [&str; 2] = ["libjvm.so", "libjava.so"];
+/// A closure of more libraries than this is deep. Real ones have fewer. The tests take a smaller
+/// number, to be quick.
+const DEEP: usize = if cfg!(test) { 16 } else { 256 };
+
+/// The faults of each judged library whose closure is deep, by its identity. A later closure that
+/// meets one takes these over and does not go through it again, which would take quadratic time and
+/// space for a long chain of libraries.
+pub(super) type DeepOnes = HashMap<PathBuf, (Vec<Need>, Vec<Undefined>)>;
 
 struct Node<'all> {
     object: Object<'all>,
-    /// The library that brought it in, whose `RPATH` it inherits.
-    parent: Option<usize>,
+    /// Of the libraries that brought it in, the nearest with an `RPATH` that adds to its own.
+    inherits: Option<usize>,
+    /// Its own needs are not followed, since it is among the [`DeepOnes`].
+    is_summed_up: bool,
     /// The index of its entry in `Closure::needs`. The library that is being judged has none.
     need: Option<usize>,
 }
@@ -36,20 +47,31 @@ struct Closure<'all> {
     /// on in order to report them all.
     failed: HashSet<String>,
     needs: Vec<Need>,
+    undefined: Vec<Undefined>,
 }
 
 impl<'all> Loader<'all> {
-    pub(in crate::needs) fn follow(
+    pub(super) fn follow(
         &self,
         native: &'all Native,
+        binder: &mut Binder,
+        deep: &mut DeepOnes,
         memory: &Allowance,
     ) -> io::Result<Library> {
         let mut closure = Closure::default();
         closure.add(self.object(native, Origin::LoadedFirst), None, None);
         let mut asker = 0;
-        while let Some(node) = closure.nodes.get(asker) {
-            let (dynamic, path_bytes) = (node.object.dynamic.clone(), node.object.path.len());
-            for name in &dynamic.needed {
+        while let Some(Node { object, .. }) = closure.nodes.get(asker) {
+            let (dynamic, path_bytes) = (object.dynamic.clone(), object.path.len());
+            if let Some(faults) = deep.get(&object.identity) {
+                closure.sum_up(asker, faults);
+                asker += 1;
+                continue;
+            }
+            let later = projects::opened_later(dynamic.soname.as_deref().unwrap_or_default());
+            let mut names: Vec<&str> = later.collect();
+            names.splice(..0, dynamic.needed.iter().map(String::as_str));
+            for name in names {
                 if !closure.by_name.contains_key(name) {
                     // A need holds two paths, its name and a remedy.
                     memory.spend((512 + 2 * (path_bytes + name.len())) as u64)?;
@@ -59,14 +81,25 @@ impl<'all> Loader<'all> {
             asker += 1;
         }
         closure.check_versions();
-        let problem = self.refusal(&native.dynamic).filter(|_| !native.dynamic.is_program);
-        let loads = problem.is_none() && !closure.needs.iter().any(|need| need.blocks);
-        let problem = problem.map(|why| format!("The library is {why}."));
-        Ok(Library { path: native.path.clone(), loads, problem, needs: closure.needs })
+        // A library that is missing would have defined symbols, so those would tell nothing new.
+        if !closure.needs.iter().any(|need| need.blocks) {
+            closure.check_symbols(binder, memory)?;
+        }
+        if closure.nodes.len() > DEEP || closure.nodes.iter().any(|node| node.is_summed_up) {
+            let blocking = closure.needs.iter().filter(|need| need.blocks).take(8);
+            let faults = (blocking.cloned().collect(), closure.undefined.iter().take(8).cloned().collect());
+            deep.insert(closure.nodes[0].object.identity.clone(), faults);
+        }
+        let refusal = match native.dynamic.is_program {
+            true => is_named_like_a_library(&native.path).then_some("a program"),
+            false => self.refusal(&native.dynamic),
+        };
+        let problem = refusal.map(|why| format!("The library is {why}."));
+        Ok(Library::new(native.path.clone(), closure.needs).with(problem, closure.undefined))
     }
 
     fn meet(&self, closure: &mut Closure<'all>, name: &str, asker: usize) {
-        let lineage = std::iter::successors(Some(asker), |&at| closure.nodes[at].parent);
+        let lineage = std::iter::successors(Some(asker), |&at| closure.nodes[at].inherits);
         let chain: Vec<&Object> = lineage.map(|at| &closure.nodes[at].object).collect();
         let hit: Option<Hit> = if chain[0].origin == Origin::Resident {
             // The process already has this library, so its needs are met, although perhaps by a
@@ -107,7 +140,7 @@ impl<'all> Loader<'all> {
 
     /// Whether the loader finds libcuda. An image counts as having it, since a container is given
     /// the driver when it starts.
-    pub(in crate::needs) fn has_or_gets_driver(&self) -> bool {
+    pub(super) fn has_or_gets_driver(&self) -> bool {
         let name = "libcuda.so.1";
         self.system.files.is_image()
             || self.resident(name).is_some()
@@ -118,8 +151,8 @@ impl<'all> Loader<'all> {
     fn absence(&self, name: &str) -> Unmet {
         if self.system.files.is_image() && products::is_the_drivers(name) {
             Unmet::SuppliedLater("That is right for an image: a container gets it as it starts.")
-        } else if JVM_LIBRARIES.contains(&name) && self.system.program.is_none() {
-            Unmet::SuppliedLater("That does no harm in a JVM, which has loaded it already.")
+        } else if projects::is_the_jvms(name) && self.process.program.is_none() {
+            Unmet::SuppliedLater("That does no harm in a JVM, which has its own.")
         } else {
             Unmet::Absent
         }
@@ -142,20 +175,65 @@ impl<'all> Closure<'all> {
             self.by_name.entry(soname.clone()).or_insert(self.nodes.len());
         }
         self.by_identity.insert(object.identity.clone(), self.nodes.len());
-        self.nodes.push(Node { object, parent, need });
+        let adds_to_it = |other: &Object| {
+            let (own, inherited) = (&object.dynamic.rpath, &other.dynamic.rpath);
+            inherited.is_some() && (inherited, &other.folder) != (own, &object.folder)
+        };
+        let inherits = parent.and_then(|at| match &self.nodes[at] {
+            parent if adds_to_it(&parent.object) => Some(at),
+            parent => parent.inherits,
+        });
+        self.nodes.push(Node { object, inherits, is_summed_up: false, need });
+    }
+
+    /// Takes over the first few faults of a deep library.
+    fn sum_up(&mut self, at: usize, (needs, undefined): &(Vec<Need>, Vec<Undefined>)) {
+        self.nodes[at].is_summed_up = true;
+        let new = needs.iter().filter(|need| self.failed.insert(need.name.clone()));
+        self.needs.extend(new.cloned());
+        self.undefined.extend(undefined.iter().cloned());
+    }
+
+    /// The libraries that this load brings in and whose own needs were followed.
+    fn askers(nodes: &[Node<'all>]) -> impl Iterator<Item = usize> {
+        (0..nodes.len()).filter(|&at| nodes[at].object.origin != Origin::Resident && !nodes[at].is_summed_up)
+    }
+
+    fn check_symbols(&mut self, binder: &mut Binder, memory: &Allowance) -> io::Result<()> {
+        let objects: Vec<&Object> = self.nodes.iter().map(|node| &node.object).collect();
+        // Of a loaded library whose file has gone, nothing is known, so it may define any symbol.
+        if objects.iter().any(|it| it.origin == Origin::Resident && it.dynamic.bytes == 0) {
+            return Ok(());
+        }
+        let absent = self.needs.iter().filter(|need| need.status == Status::Missing);
+        let names = self.by_name.keys().map(String::as_str).chain([file_name(&objects[0].path)]);
+        let supplied_later = absent.map(|need| need.name.as_str()).collect();
+        let scope = Scope { names: names.collect(), supplied_later, objects };
+        for asker in Self::askers(&self.nodes).map(|at| &self.nodes[at].object) {
+            let direct = asker.dynamic.needed.iter().filter_map(|name| self.by_name.get(name));
+            let direct: Vec<&Dynamic> = direct.map(|&at| &*self.nodes[at].object.dynamic).collect();
+            for each in binder.undefined(asker, &direct, &scope) {
+                memory.spend((128 + each.symbol.len() + each.needed_by.len()) as u64)?;
+                self.undefined.push(each);
+            }
+        }
+        Ok(())
     }
 
     fn check_versions(&mut self) {
         let mut own_place = None;
-        let askers = self.nodes.iter().map(|node| &node.object);
-        for asker in askers.filter(|asker| asker.origin != Origin::Resident) {
+        for asker in Self::askers(&self.nodes).map(|at| &self.nodes[at].object) {
             for (name, wanted) in &asker.dynamic.wanted_versions {
                 let Some(giver) = self.by_name.get(name).map(|&at| &self.nodes[at]) else {
                     continue;
                 };
                 let defined = &giver.object.dynamic.defined_versions;
-                // The loader lets a library without any versions pass.
-                if defined.is_empty() || defined.contains(wanted) {
+                // The loader lets a library pass that defines no version. But if its symbols have no
+                // table of versions either, the first use of one ends the process.
+                let symbols = &giver.object.dynamic.symbols;
+                let is_used = |it: &Reference| it.version.as_ref() == Some(wanted) && symbols.serves(it);
+                let is_fatal = || !symbols.has_versions && asker.dynamic.symbols.references.iter().any(is_used);
+                if defined.is_empty() && !is_fatal() || defined.contains(wanted) {
                     continue;
                 }
                 // In a cycle, the library that is judged can itself be the one that is too old.

@@ -5,18 +5,22 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{self, PathBuf};
 
 use super::files::tidy;
-use super::inputs::Native;
+use super::native::Native;
+use super::process::Process;
 use super::system::GlibcSystem;
 use crate::needs::file_name;
 
-/// Libraries by a name or a path.
+/// Libraries by a name. Those of one name are in the order of their paths.
 pub(super) type Index<'all> = HashMap<&'all str, Vec<&'all Native>>;
 
 /// A system's loader, in a process that has the application's own libraries at hand.
 pub(super) struct Loader<'all> {
     pub(super) system: &'all GlibcSystem,
+    pub(super) process: Process,
     /// The libraries that are judged, by soname.
     pub(super) own: Index<'all>,
+    /// Those of them that lie in a jar, which the application unpacks and loads itself.
+    pub(super) in_jars: Index<'all>,
     /// The libraries that are loaded first, by soname.
     pub(super) with: Index<'all>,
     /// The libraries of `own` and `with`, by file name.
@@ -31,6 +35,7 @@ pub(super) struct Loader<'all> {
 impl<'all> Loader<'all> {
     pub(super) fn new(
         system: &'all GlibcSystem,
+        process: Process,
         own: &'all [Native],
         with: &'all [Native],
     ) -> Self {
@@ -43,7 +48,9 @@ impl<'all> Loader<'all> {
         };
         Self {
             system,
+            process,
             own: index(own.iter(), soname),
+            in_jars: index(own.iter().filter(|native| native.is_in_jar), soname),
             with: index(with.iter(), soname),
             by_file_name: index(both(), |native| Some(file_name(&native.path))),
             in_archives: packed.map(|it| (tidy(it.path.as_ref()), it)).collect(),
@@ -61,5 +68,11 @@ fn index<'all>(
     for (key, native) in natives.filter_map(|native| Some((key(native)?, native))) {
         index.entry(key).or_default().push(native);
     }
+    index.values_mut().for_each(|copies| copies.sort_by(|a, b| a.path.cmp(&b.path)));
     index
+}
+
+/// Of the libraries with this name, the one whose path shares the most with `path`.
+pub(super) fn nearest<'all>(index: &Index<'all>, name: &str, path: &str) -> Option<&'all Native> {
+    crate::needs::nearest(index.get(name)?, |native| &native.path, path)
 }

@@ -5,11 +5,12 @@ use std::path::{self, Path, PathBuf};
 use std::rc::Rc;
 
 use super::files::tidy;
-use super::inputs::Native;
-use super::loader::{Index, Loader};
+use super::loader::{Loader, nearest};
+use super::native::Native;
 use super::system::{Candidate, LIBC};
 use crate::binary::dynamic::Dynamic;
 use crate::needs::file_name;
+use crate::projects;
 
 /// How a library comes to be in the process.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,8 +31,9 @@ pub(super) struct Object<'all> {
     /// The same for every path that leads to this file.
     pub(super) identity: PathBuf,
     /// What `$ORIGIN` stands for. The loader does not follow a link to find it.
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     pub(super) archive: Option<&'all Path>,
+    pub(super) is_in_jar: bool,
     pub(super) dynamic: Rc<Dynamic>,
     pub(super) origin: Origin,
 }
@@ -41,14 +43,25 @@ pub(super) struct Object<'all> {
 pub(super) type Hit<'all> = Result<Object<'all>, (String, String)>;
 
 impl Object<'_> {
-    fn on_disk(path: &Path, identity: PathBuf, dynamic: Rc<Dynamic>, origin: Origin) -> Self {
+    pub(super) fn on_disk(path: &Path, identity: PathBuf, dynamic: Rc<Dynamic>, origin: Origin) -> Self {
         let folder = folder_of(&path::absolute(path).unwrap_or_default());
-        Self { path: path.display().to_string(), identity, folder, archive: None, dynamic, origin }
+        Self { path: path.display().to_string(), identity, folder, archive: None, is_in_jar: false, dynamic, origin }
     }
 }
 
 fn folder_of(path: &Path) -> PathBuf {
     path.parent().unwrap_or(path).to_owned()
+}
+
+/// Whether two libraries lie in the same innermost archive.
+fn is_beside(native: &Native, other: &Object) -> bool {
+    let [ours, theirs] = [&native.path, &other.path].map(|path| path.rsplit_once("!/"));
+    ours.map(|(archive, _)| archive) == theirs.map(|(archive, _)| archive)
+}
+
+fn is_too_old(native: &Native, name: &str, asker: &Object) -> bool {
+    let mut wanted = asker.dynamic.wanted_versions.iter().filter(|(library, _)| library == name);
+    wanted.any(|(_, version)| !native.dynamic.defined_versions.contains(version))
 }
 
 impl<'all> Loader<'all> {
@@ -57,11 +70,11 @@ impl<'all> Loader<'all> {
         if let Some(archive) = &native.archive {
             let (identity, folder) = (tidy(path), folder_of(path));
             let (path, archive) = (native.path.clone(), Some(archive.as_path()));
-            return Object { path, identity, folder, archive, dynamic, origin };
+            return Object { path, identity, folder, archive, is_in_jar: native.is_in_jar, dynamic, origin };
         }
         let real = self.system.files.resolve(path).unwrap_or_else(|_| path.to_owned());
         // A JVM follows links before it hands a path to the loader, and so does the kernel.
-        let is_resolved = self.system.program.is_some() || dynamic.is_program;
+        let is_resolved = self.process.program.is_some() || dynamic.is_program;
         let opened = if is_resolved { &real } else { path };
         Object {
             path: native.path.clone(),
@@ -71,7 +84,7 @@ impl<'all> Loader<'all> {
 
     /// A library that the process has already. Its file may be gone, and then its versions are unknown.
     pub(super) fn resident(&self, name: &str) -> Option<Object<'all>> {
-        let path = self.system.resident.get(name)?;
+        let path = self.process.resident.get(name)?;
         let (real, dynamic) = self.system.library(path).unwrap_or((path.clone(), Rc::default()));
         Some(Object::on_disk(path, real, dynamic, Origin::Resident))
     }
@@ -92,32 +105,23 @@ impl<'all> Loader<'all> {
             return self.search(name, &[]);
         }
         let asker = chain[0];
-        if let Some(first) = self.nearest(&self.with, name, asker, &|_| true) {
-            return Some(Ok(first));
+        let place = if asker.archive.is_some() { asker } else { top };
+        let loaded_first = |native| Some(Ok(self.object(native, Origin::LoadedFirst)));
+        if let Some(first) = nearest(&self.with, name, &place.path) {
+            return loaded_first(first);
         }
-        let is_sibling = |it: &Native| {
-            it.archive.is_some() && [asker.archive, top.archive].contains(&it.archive.as_deref())
-        };
-        match self.search(name, chain) {
+        let searched = self.search(name, chain);
+        let original = || nearest(&self.in_jars, projects::original_of(name)?, &place.path);
+        let brought = nearest(&self.in_jars, name, &place.path).or_else(original);
+        let Some(brought) = brought.filter(|_| place.is_in_jar) else { return searched };
+        match searched {
             Some(Ok(found)) if found.archive.is_some() => Some(Ok(found)),
-            other => self.nearest(&self.own, name, asker, &is_sibling).map(Ok).or(other),
+            // An old copy in some other jar is not the one that this library was meant to get.
+            Some(Ok(found)) if !is_beside(brought, place) && is_too_old(brought, name, asker) => {
+                Some(Ok(found))
+            }
+            _ => loaded_first(brought),
         }
-    }
-
-    /// Of the application's libraries with this soname, the one whose path shares the most with the
-    /// asker's. A jar may hold several builds side by side.
-    fn nearest(
-        &self,
-        index: &Index<'all>,
-        soname: &str,
-        asker: &Object,
-        is_fit: &dyn Fn(&Native) -> bool,
-    ) -> Option<Object<'all>> {
-        let shared = |native: &&Native| {
-            native.path.split('/').zip(asker.path.split('/')).take_while(|(a, b)| a == b).count()
-        };
-        let copies = index.get(soname)?.iter().rev().copied().filter(|it| is_fit(it));
-        copies.max_by_key(shared).map(|native| self.object(native, Origin::LoadedFirst))
     }
 
     /// The loader's own search. With an empty `chain`, only the system's folders are searched.
@@ -127,12 +131,13 @@ impl<'all> Loader<'all> {
         if name.contains('/') {
             return self.first(self.expand(name, origin));
         }
-        let program_folder = system.program.as_ref().map(|(path, _)| folder_of(path));
+        let program = self.process.program.as_ref();
+        let program_folder = program.map(|(path, _)| folder_of(path));
         let runpath = asker.and_then(|asker| asker.dynamic.runpath.as_deref());
         let mut lists = Vec::new();
         if runpath.is_none() {
             lists.extend(chain.iter().map(|it| (it.dynamic.rpath.as_deref(), Some(&*it.folder))));
-            let rpath = system.program.as_ref().and_then(|(_, program)| program.rpath.as_deref());
+            let rpath = program.and_then(|(_, program)| program.rpath.as_deref());
             lists.push((rpath, program_folder.as_deref()));
         }
         lists.extend([(Some(&*system.library_path), program_folder.as_deref()), (runpath, origin)]);
@@ -142,10 +147,9 @@ impl<'all> Loader<'all> {
         };
         lists.into_iter().find_map(in_list).or_else(|| {
             let defaults = &system.default_folders;
-            let mut cached = system.cached(name);
+            let cached = system.cached(name);
             if asker.is_some_and(|asker| asker.dynamic.skips_default_folders) {
-                cached.retain(|path| !defaults.iter().any(|folder| path.starts_with(folder)));
-                return self.first(cached);
+                return self.first(cached.filter(|path| !defaults.iter().any(|it| path.starts_with(it))));
             }
             self.first(cached).or_else(|| self.first_in(defaults.iter().cloned(), name))
         })

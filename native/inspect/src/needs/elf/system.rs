@@ -1,4 +1,4 @@
-//! What the loader knows before it is asked for a library: its CPU, folders, cache and process.
+//! What the loader knows before it is asked for a library: its CPU, folders and cache.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -7,12 +7,13 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use gpufacts_host::{cached_library_paths, resident_libraries, variable};
+use gpufacts_host::cached_libraries;
 
 use super::files::Files;
+use crate::application::Platform;
 use crate::binary::dynamic::Dynamic;
 use crate::binary::elf;
-use crate::binary::elf::{EM_AARCH64, EM_CUDA, EM_X86_64, Header};
+use crate::binary::elf::{EM_AARCH64, EM_X86_64, Header};
 use crate::binary::span::{Span, fault};
 use crate::needs::Setting;
 
@@ -22,23 +23,24 @@ pub(super) const LIBC: &str = "libc.so.6";
 #[derive(Clone, Copy)]
 pub(super) struct Cpu {
     pub(super) name: &'static str,
+    pub(super) platform: Platform,
     machine: u64,
+    /// What marks its libraries in `ld.so.cache`, as in glibc's `ldconfig.h`.
+    cache_flags: usize,
     /// The loader's own file.
     pub(super) loader: &'static str,
 }
 
 const CPUS: [Cpu; 2] = [
-    Cpu { name: "x86_64", machine: EM_X86_64, loader: "/lib64/ld-linux-x86-64.so.2" },
-    Cpu { name: "aarch64", machine: EM_AARCH64, loader: "/lib/ld-linux-aarch64.so.1" },
+    Cpu { name: "x86_64", platform: Platform::LinuxX86_64, cache_flags: 0x303, machine: EM_X86_64, loader: "/lib64/ld-linux-x86-64.so.2" },
+    Cpu { name: "aarch64", platform: Platform::LinuxAarch64, cache_flags: 0xa03, machine: EM_AARCH64, loader: "/lib/ld-linux-aarch64.so.1" },
 ];
 
-/// Whether a system can load an ELF file.
-pub(super) enum Kind {
-    Loadable(Rc<Dynamic>),
-    /// The file is for another platform, which the text names.
-    Foreign(&'static str),
-    /// An object file, a static program or the like.
-    NotLoadable,
+impl Cpu {
+    /// musl's loader, which is also its C library.
+    pub(super) fn musl(self) -> String {
+        format!("/lib/ld-musl-{}.so.1", self.name)
+    }
 }
 
 /// What the loader makes of a path.
@@ -55,8 +57,8 @@ pub(super) enum Candidate {
     Library(PathBuf, Rc<Dynamic>),
 }
 
-/// A Linux system with glibc.
-pub(in crate::needs) struct GlibcSystem {
+/// A Linux system, which has glibc unless `has_musl` is set.
+pub(super) struct GlibcSystem {
     pub(super) files: Files,
     pub(super) cpu: Cpu,
     /// What `$LIB` stands for.
@@ -65,12 +67,11 @@ pub(in crate::needs) struct GlibcSystem {
     /// The subfolders for newer processors that are tried before each folder, best first.
     pub(super) variants: Vec<&'static str>,
     pub(super) library_path: String,
-    /// The paths in `ld.so.cache`, as the system spells them.
-    cache: Vec<String>,
-    /// The files that the process has before it loads anything, by soname.
-    pub(super) resident: HashMap<String, PathBuf>,
-    /// The process's own program, if it is known.
-    pub(super) program: Option<(PathBuf, Rc<Dynamic>)>,
+    /// The paths that `ld.so.cache` has for each name, as the system spells them.
+    cache: HashMap<String, Vec<String>>,
+    /// This process is the one that loads, so what it has loaded already counts.
+    pub(super) is_this_process: bool,
+    pub(super) has_musl: bool,
     pub(super) refuses_executable_stacks: bool,
     opened: RefCell<HashMap<PathBuf, Candidate>>,
 }
@@ -78,29 +79,28 @@ pub(in crate::needs) struct GlibcSystem {
 impl GlibcSystem {
     pub(super) fn new(files: Files, setting: &Setting) -> io::Result<Self> {
         let cpu = cpu_of(&files)?;
-        let (lib, default_folders) = layout(&files, cpu)?;
-        let cache = files.loader_cache();
-        let library_path =
-            setting.library_path.clone().or_else(|| files.variable("LD_LIBRARY_PATH"));
+        let Layout { lib, default_folders, has_musl } = layout(&files, cpu)?;
+        let mut cache: HashMap<String, Vec<String>> = HashMap::new();
+        for entry in cached_libraries(&files.loader_cache()) {
+            if entry.flags == cpu.cache_flags {
+                cache.entry(entry.name.to_owned()).or_default().push(entry.path.to_owned());
+            }
+        }
+        let library_path = setting.library_path.clone().or_else(|| files.variable("LD_LIBRARY_PATH"));
         let mut system = Self {
             cpu,
             lib,
             default_folders: default_folders.iter().map(|it| files.on_system(it)).collect(),
             variants: Vec::new(),
             library_path: library_path.unwrap_or_default().replace(';', ":"),
-            cache: cached_library_paths(&cache).into_iter().map(str::to_owned).collect(),
-            resident: HashMap::new(),
-            program: None,
+            cache,
+            is_this_process: setting.in_this_process && !files.is_image(),
+            has_musl,
             refuses_executable_stacks: false,
             opened: RefCell::default(),
             files,
         };
         system.learn_from_glibc();
-        if setting.in_this_process {
-            system.adopt_this_process();
-        } else if !system.files.is_image() {
-            system.adopt_preloads();
-        }
         Ok(system)
     }
 
@@ -114,66 +114,20 @@ impl GlibcSystem {
         if has("GLIBC_2.33") && !self.files.is_image() {
             self.variants = variants();
         }
-        let is_allowed = variable("GLIBC_TUNABLES").is_some_and(|it| it.contains("execstack=2"));
+        let is_allowed = self.files.variable("GLIBC_TUNABLES").is_some_and(|it| it.contains("execstack=2"));
         self.refuses_executable_stacks = has("GLIBC_2.41") && !is_allowed;
     }
 
-    fn adopt_this_process(&mut self) {
-        // Of two libraries with one soname, the loader takes the first.
-        self.resident = resident_libraries().into_iter().rev().collect();
-        self.program = self.library("/proc/self/exe".as_ref());
-    }
-
-    fn adopt_preloads(&mut self) {
-        let preloads = variable("LD_PRELOAD").unwrap_or_default();
-        for path in preloads.rsplit([' ', ':']).filter(|path| path.contains('/')) {
-            if let Some(soname) = self.library(path.as_ref()).and_then(|it| it.1.soname.clone()) {
-                self.resident.insert(soname, path.into());
-            }
-        }
-    }
-
-    /// The cache's files of this name, in its order, without those for a newer processor.
-    pub(super) fn cached(&self, name: &str) -> Vec<PathBuf> {
-        let rank = |path: &String| {
-            let folder = path.strip_suffix(name)?.strip_suffix('/')?;
+    /// The one file that the cache gives for a name: that for the best variant of this processor, or
+    /// else the first. The loader tries no other if that one has gone.
+    pub(super) fn cached(&self, name: &str) -> Option<PathBuf> {
+        let rank = |path: &str| {
+            let (folder, _) = path.rsplit_once('/')?;
             let variant = self.variants.iter().position(|variant| folder.ends_with(variant));
-            let rank = variant.or((!folder.contains("/glibc-hwcaps/")).then_some(usize::MAX))?;
-            Some((rank, self.files.on_system(path)))
+            variant.or((!folder.contains("/glibc-hwcaps/")).then_some(usize::MAX))
         };
-        let mut found: Vec<_> = self.cache.iter().filter_map(rank).collect();
-        found.sort_by_key(|(rank, _)| *rank);
-        found.into_iter().map(|(_, path)| path).collect()
-    }
-
-    /// Tells whether an ELF file is one for this system.
-    pub(super) fn kind_of(&self, file: Span) -> io::Result<Kind> {
-        let header = Header::read(file)?;
-        let is_another_libc = |name: &String| {
-            name.starts_with("libc.musl") || name.starts_with("libc.so") && name != LIBC
-        };
-        // Solaris does not mark its files in the ELF header, and jars such as snappy-java carry
-        // them.
-        let is_for_solaris = |dynamic: &Dynamic| {
-            dynamic.needed.iter().any(|name| name == "libm.so.2")
-                || dynamic.wanted_versions.iter().any(|(_, version)| version.starts_with("SUNW"))
-        };
-        Ok(match header.machine() {
-            _ if !header.is_linked() => Kind::NotLoadable,
-            Some(EM_CUDA) => Kind::NotLoadable,
-            machine if machine != Some(self.cpu.machine) => Kind::Foreign("another processor"),
-            _ if !header.suits_linux() => Kind::Foreign("another operating system"),
-            _ => match Dynamic::read(file, &header)? {
-                None => Kind::NotLoadable,
-                Some(dynamic) if dynamic.needed.iter().any(is_another_libc) => {
-                    Kind::Foreign("a system with another C library, such as Alpine or Android")
-                }
-                Some(dynamic) if is_for_solaris(&dynamic) => {
-                    Kind::Foreign("another operating system")
-                }
-                Some(dynamic) => Kind::Loadable(Rc::new(dynamic)),
-            },
-        })
+        let ranked = self.cache.get(name)?.iter().filter_map(|path| Some((rank(path)?, path)));
+        ranked.min_by_key(|(rank, _)| *rank).map(|(_, path)| self.files.on_system(path))
     }
 
     pub(super) fn library(&self, path: &Path) -> Option<(PathBuf, Rc<Dynamic>)> {
@@ -219,8 +173,9 @@ impl GlibcSystem {
         let header = Header::read(content)?;
         match header.machine() {
             machine if machine != Some(cpu.machine) => Ok(None),
-            _ if !header.suits_linux() => Err(fault("for another operating system")),
+            _ if header.is_for_another_unix() => Err(fault("for another operating system")),
             _ => {
+                header.check_as_glibc_does()?;
                 let dynamic = Dynamic::read(content, &header)?.filter(|_| header.is_linked());
                 dynamic.map(Some).ok_or_else(|| fault("not a shared library"))
             }
@@ -237,7 +192,7 @@ fn is_loop(error: &io::Error) -> bool {
 fn cpu_of(files: &Files) -> io::Result<Cpu> {
     let own = CPUS.into_iter().find(|cpu| cpu.name == env::consts::ARCH);
     let found = if files.is_image() {
-        own.into_iter().chain(CPUS).find(|cpu| files.exists(cpu.loader)).or(own)
+        own.into_iter().chain(CPUS).find(|cpu| files.exists(cpu.loader) || files.exists(&cpu.musl())).or(own)
     } else {
         own.filter(|_| cfg!(target_os = "linux"))
     };
@@ -249,9 +204,15 @@ fn unsupported(why: &str) -> io::Error {
     io::Error::new(ErrorKind::Unsupported, message)
 }
 
-/// The value of `$LIB`, and the default folders. Both are compiled into the loader, so they are
-/// inferred from where glibc lies.
-fn layout(files: &Files, cpu: Cpu) -> io::Result<(String, Vec<String>)> {
+struct Layout {
+    lib: String,
+    default_folders: Vec<String>,
+    has_musl: bool,
+}
+
+/// The value of `$LIB` and the default folders are compiled into the loader, so they are inferred
+/// from where glibc lies.
+fn layout(files: &Files, cpu: Cpu) -> io::Result<Layout> {
     let folders = |libs: &[&str]| {
         libs.iter().flat_map(|lib| [format!("/{lib}"), format!("/usr/{lib}")]).collect::<Vec<_>>()
     };
@@ -260,10 +221,11 @@ fn layout(files: &Files, cpu: Cpu) -> io::Result<(String, Vec<String>)> {
     let libs: &[&str] = match () {
         () if has_glibc(&debian) => &[&debian, "lib"],
         () if has_glibc("lib64") => &["lib64"],
-        () if has_glibc("lib") => &["lib"],
-        () if files.exists(&format!("/lib/ld-musl-{}.so.1", cpu.name)) => {
-            return Err(unsupported("it has musl, and not the glibc that CUDA needs"));
+        // Alpine's gcompat puts a libc.so.6 beside musl.
+        () if files.exists(&cpu.musl()) => {
+            return Ok(Layout { lib: "lib".into(), default_folders: Vec::new(), has_musl: true });
         }
+        () if has_glibc("lib") => &["lib"],
         () if !files.is_image() => return Err(unsupported("its glibc is in no usual folder")),
         // An image may have no C library, but a folder with none of these is some other folder.
         () if !["/etc", "/usr", "/lib", "/lib64", "/bin"].iter().any(|it| files.exists(it)) => {
@@ -272,7 +234,7 @@ fn layout(files: &Files, cpu: Cpu) -> io::Result<(String, Vec<String>)> {
         }
         () => &[&debian, "lib64", "lib"],
     };
-    Ok((libs[0].to_owned(), folders(libs)))
+    Ok(Layout { lib: libs[0].to_owned(), default_folders: folders(libs), has_musl: false })
 }
 
 /// The `glibc-hwcaps` folders that this processor can use, best first. Each level of the x86-64

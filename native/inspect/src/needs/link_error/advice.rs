@@ -4,7 +4,8 @@ use gpufacts_model::inert;
 
 use super::clue::{Clue, Fault};
 use crate::needs::report::{Library, Need, Status, Unmet};
-use crate::needs::{Judge, Loaders, file_name};
+use crate::needs::file_name;
+use crate::Judge;
 
 /// The cause and the remedy, in whole sentences.
 pub(super) fn of(clue: Clue, judge: Option<&Judge>) -> String {
@@ -109,8 +110,6 @@ fn undefined(symbol: &str) -> String {
 
 /// What `needs` would advise for this need, each item on new lines.
 fn remedies(judge: &Judge, need: Need) -> String {
-    let Loaders::Glibc(judge) = &judge.0 else { return String::new() };
-    let path = need.needed_by.clone();
-    let library = Library { path, loads: false, problem: None, needs: vec![need] };
+    let library = Library::new(need.needed_by.clone(), vec![need]);
     judge.advise(library).iter().map(|install| format!("\n{install}")).collect()
 }

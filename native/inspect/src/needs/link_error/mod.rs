@@ -12,7 +12,8 @@ use clue::{Clue, Fault};
 use gpufacts_model::inert;
 
 use super::class_origin::ClassOrigin;
-use super::{Judge, Needs, Setting, file_name};
+use super::{Needs, Setting, file_name};
+use crate::Judge;
 
 const SEE_THE_JAR: &str = "Without the library's file, only this much is known. `gpufacts needs` on \
                            its jar lists all that is missing, and so does LibraryNeeds.explain with \
@@ -79,7 +80,7 @@ fn bears_out(needs: &Needs, fault: Fault) -> bool {
         _ if needs.loads => false,
         Fault::Missing(name) | Fault::PerhapsMissing(name) => is_unmet(name),
         Fault::Version { giver, .. } => is_unmet(file_name(giver)),
-        Fault::Symbol(name) => needs.to_string().contains(name),
+        Fault::Symbol(name) => needs.libraries.iter().flat_map(|it| &it.undefined).any(|it| it.symbol == name),
         _ => true,
     }
 }

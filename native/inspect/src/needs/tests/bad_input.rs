@@ -8,7 +8,8 @@ use proptest::test_runner::TestRunner;
 
 use super::workshop::Workshop;
 use super::{judge, need, plain, remedy};
-use crate::needs::{Judge, Setting, Status};
+use crate::Judge;
+use crate::needs::{Setting, Status};
 
 #[test]
 fn a_pipe_or_a_cut_off_library_on_the_path_is_broken() {

@@ -22,7 +22,7 @@ const OPENER: &str = r#"
 #include <link.h>
 #include <stdio.h>
 int main(int count, char** paths) {
-  struct link_map* map = dlopen(paths[1], RTLD_LAZY);
+  struct link_map* map = dlopen(paths[1], RTLD_NOW);
   if (!map) return puts(dlerror()), 1;
   while ((map = map->l_next)) puts(map->l_name);
 }"#;
@@ -44,6 +44,8 @@ impl Layouts {
         );
         shop.write("new", "V1 {}; V2 { f*; };");
         shop.write("old", "V1 { f*; };");
+        shop.write("without", "V1 {}; V2 { local: *; };");
+        shop.write("moved", "V1 { f*; }; V2 {};");
         for it in 0..LIBRARIES {
             shop.cc(&format!("give{it}.o"), &format!("-c -fPIC -DNAME=f{it} give.c"));
             shop.cc(&format!("ask{it}.o"), &format!("-c -fPIC -DNAME=f{it} ask.c"));
@@ -72,7 +74,7 @@ impl Layouts {
     }
 
     fn library(&mut self, top: &str, path: &str, number: u32) -> PathBuf {
-        let versions = if self.below(12) == 0 { "old" } else { "new" };
+        let versions = ["old", "without", "moved"].get(self.below(24) as usize).unwrap_or(&"new");
         let mut flags = format!("give{number}.o -Wl,--version-script={versions}");
         if number == 0 || self.below(5) > 0 {
             flags += &format!(",-soname,lib{number}.so");
@@ -80,6 +82,9 @@ impl Layouts {
         for other in (0..LIBRARIES).filter(|&other| other != number) {
             if self.below(5) < 2 || (number, other) == (0, 1) {
                 flags += &format!(" ask{other}.o stub{other}.so");
+            } else if self.below(12) == 0 {
+                // The library uses a symbol, and does not name the library that has it.
+                flags += &format!(" ask{other}.o");
             }
         }
         if let Some(tags) = ["disable", "disable", "enable"].get(self.below(4) as usize) {
@@ -112,14 +117,16 @@ impl Layouts {
 
 /// Set `GPUFACTS_TEST_LAYOUTS` to try more layouts than the usual 16.
 #[test]
-fn the_answer_is_that_of_dlopen() {
+fn the_answer_is_that_of_dlopen_and_ldd() {
     let count = std::env::var("GPUFACTS_TEST_LAYOUTS").map_or(16, |it| it.parse().unwrap());
-    let (mut layouts, mut loaded) = (Layouts::new(), 0);
+    let (mut layouts, mut loaded, mut unbound) = (Layouts::new(), 0, 0);
     for round in 0..count {
         let (library, library_path) = layouts.draw(&round.to_string());
         let mut opener = Command::new(layouts.shop.at("open"));
         let real = opener.arg(&library).env("LD_LIBRARY_PATH", &library_path).output().unwrap();
         let said = String::from_utf8(real.stdout).unwrap();
+        let mut ldd = Command::new("ldd");
+        let listed = ldd.arg("-r").arg(&library).env("LD_LIBRARY_PATH", &library_path).output();
         let needs =
             judge(&Setting { library_path: Some(library_path), ..Setting::default() }, library);
         let story = format!("layout {round}: dlopen says {said}, and needs says {needs:#?}");
@@ -130,6 +137,13 @@ fn the_answer_is_that_of_dlopen() {
             let expected: BTreeSet<_> = said.lines().map(PathBuf::from).collect();
             assert_eq!(files.collect::<BTreeSet<_>>(), expected, "{story}");
             loaded += 1;
+        } else if said.contains("undefined symbol") {
+            let listed = String::from_utf8(listed.unwrap().stdout).unwrap();
+            let lines = listed.lines().filter_map(|line| line.strip_prefix("undefined symbol: "));
+            let expected: BTreeSet<_> = lines.map(|line| &line[..2]).collect();
+            let found = needs.libraries[0].undefined.iter().map(|it| it.symbol.as_str());
+            assert_eq!(found.collect::<BTreeSet<_>>(), expected, "{story}");
+            unbound += 1;
         } else {
             let status = match () {
                 () if said.contains("version `V2' not found") => Status::TooOld,
@@ -139,6 +153,7 @@ fn the_answer_is_that_of_dlopen() {
             assert!(closure.any(|it| it.status == status && said.contains(&it.name)), "{story}");
         }
     }
-    println!("{loaded} of {count} layouts load");
-    assert!(loaded > count / 5 && loaded < count * 4 / 5, "{loaded} of {count} layouts load");
+    let summary = format!("of {count} layouts, {loaded} load and {unbound} lack only a symbol");
+    println!("{summary}");
+    assert!(loaded > count / 8 && loaded < count * 4 / 5 && unbound > 0, "{summary}");
 }

@@ -8,7 +8,8 @@ pub(crate) mod workshop;
 
 use std::path::PathBuf;
 
-use super::{Judge, Need, Needs, Setting};
+use super::{Need, Needs, Setting};
+use crate::Judge;
 
 /// A setting with an empty `LD_LIBRARY_PATH`. Cargo sets that variable for tests, which would make
 /// the answers depend on its folders.

@@ -170,14 +170,14 @@ fn what_this_process_has_loaded_counts_even_when_its_file_is_gone() {
 }
 
 #[test]
-fn leaving_out_a_foreign_library_does_not_make_a_foreign_jar_load() {
+fn leaving_out_libraries_does_not_make_a_foreign_jar_load() {
     let shop = Workshop::new();
     let foreign = for_another_cpu(&shop.library("own/libtrt.so", "", ""));
     shop.write("other/libx.so", &foreign);
     shop.write("other/libtrt.so", &foreign);
     let setting = Setting { ignore: vec!["*trt*".into()], ..plain() };
     assert!(!judge(&setting, shop.jar("a.jar", "other/libx.so other/libtrt.so")).loads);
-    assert!(judge(&setting, shop.jar("b.jar", "other/libx.so own/libtrt.so")).loads);
+    assert!(!judge(&setting, shop.jar("b.jar", "other/libx.so own/libtrt.so")).loads);
 }
 
 #[test]

@@ -16,7 +16,7 @@ import java.util.Objects;
  *
  * <pre>{@code
  * Verdict verdict = GpuCode.scan(jar).verdictFor(ComputeCapability.parse("9.0"), level);
- * if (verdict.kind().compareTo(Verdict.Kind.PARTIAL) > 0 || verdict.hasHole()) {
+ * if (!verdict.passes()) {
  *   throw new IllegalStateException(verdict.toString());
  * }
  * }</pre>
@@ -25,6 +25,9 @@ import java.util.Objects;
  * refer back to the files, so one JVM can scan them and send the result to others, which judge it
  * for their own GPUs. The serialised form is for sending between JVMs on one release of gpufacts,
  * not for storage.
+ *
+ * <p>A scan takes every library as it comes. To judge an application, which has builds for several
+ * platforms and must also load, use {@link Gate}.
  */
 public final class GpuCode implements Serializable {
   private static final long serialVersionUID = 1;

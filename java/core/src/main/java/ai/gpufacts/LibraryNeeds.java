@@ -30,7 +30,7 @@ public final class LibraryNeeds {
   private final String obstacle;
   private final String text;
 
-  private LibraryNeeds(Fields fields) {
+  LibraryNeeds(Fields fields) {
     loads = fields.flag("loads");
     libraries = Fields.listOf(fields.nullable("libraries"), Library::new);
     obstacle = (String) fields.nullable("obstacle");
@@ -168,15 +168,16 @@ public final class LibraryNeeds {
   /**
    * Tells whether all the libraries for this platform will load.
    *
-   * @return false if a library won't load, or if there are libraries but all of them are for other
-   *     platforms
+   * @return false if a library won't load, if that cannot be told, if a library for CUDA has no
+   *     build for this platform, or if there is no library to judge
    */
   public boolean loads() {
     return loads;
   }
 
   /**
-   * Returns the libraries that were judged, which excludes those for other platforms.
+   * Returns the libraries that were judged, without other platforms' builds and those
+   * alternative builds that do not count.
    *
    * @return an unmodifiable list
    */
@@ -206,7 +207,7 @@ public final class LibraryNeeds {
   public enum Status {
     /** A library of the system, or one that this JVM has loaded. */
     FOUND,
-    /** A library in the same jar, or among those that the application loads first. */
+    /** A library in one of the jars, or among those that the application loads first. */
     BUNDLED,
     /** The loader finds no file of that name. */
     MISSING,
@@ -220,12 +221,14 @@ public final class LibraryNeeds {
   public static final class Library {
     private final String path;
     private final boolean loads;
+    private final String problem;
     private final List<Need> needs;
 
     private Library(Object struct) {
       Fields fields = new Fields(struct);
       path = fields.text("path");
       loads = fields.flag("loads");
+      problem = (String) fields.nullable("problem");
       needs = Fields.listOf(fields.nullable("needs"), Need::new);
     }
 
@@ -245,6 +248,15 @@ public final class LibraryNeeds {
      */
     public boolean loads() {
       return loads;
+    }
+
+    /**
+     * Says what keeps this library from loading other than its needs, such as an undefined symbol.
+     *
+     * @return empty if there is no such fault
+     */
+    public Optional<String> problem() {
+      return Optional.ofNullable(problem);
     }
 
     /**

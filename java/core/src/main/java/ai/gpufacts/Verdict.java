@@ -38,12 +38,14 @@ public final class Verdict implements Serializable {
   }
 
   private final Kind kind;
+  private final boolean passes;
   private final boolean hasHole;
   private final String reason;
   private final String remedy;
 
   Verdict(Fields fields) {
     kind = Fields.constant(Kind.class, fields.text("verdict"));
+    passes = fields.flag("passes");
     hasHole = fields.flag("hole");
     reason = fields.text("reason");
     remedy = (String) fields.nullable("remedy");
@@ -56,6 +58,16 @@ public final class Verdict implements Serializable {
    */
   public Kind kind() {
     return kind;
+  }
+
+  /**
+   * Tells whether the GPU code can be expected to run. A {@link Gate} also judges loading.
+   *
+   * @return true for {@link Kind#RUNS}, for {@link Kind#JIT}, and for {@link Kind#PARTIAL} without
+   *     a hole
+   */
+  public boolean passes() {
+    return passes;
   }
 
   /**

@@ -3,34 +3,28 @@ package ai.gpufacts.spark;
 import ai.gpufacts.ComputeCapability;
 import ai.gpufacts.CudaDevice;
 import ai.gpufacts.Diagnosis;
-import ai.gpufacts.GpuCode;
-import ai.gpufacts.LibraryNeeds;
+import ai.gpufacts.Gate;
+import ai.gpufacts.GateResult;
 import ai.gpufacts.Verdict;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkFiles;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Stops an executor at its start if its GPUs cannot do what the application needs. */
 final class Fitness {
-  private static final Logger LOG = LoggerFactory.getLogger(GpuFactsPlugin.class);
-
   private Fitness() {}
 
   /** Returns warnings, or throws {@link Unfit} with the reason. */
   static List<String> require(SparkConf conf, List<CudaDevice> gpus, Diagnosis diagnosis) {
     Settings.capability(conf, Settings.MINIMUM)
         .ifPresent(minimum -> requireCapability(minimum, gpus, diagnosis));
-    List<String> warnings = new ArrayList<>();
-    for (String file : Settings.filesToCheck(conf)) {
-      check(file, gpus, diagnosis, warnings);
-    }
-    return warnings;
+    List<String> files = Settings.filesToCheck(conf);
+    return files.isEmpty() ? new ArrayList<>() : check(files, gpus, diagnosis);
   }
 
   private static void requireCapability(
@@ -48,46 +42,44 @@ final class Fitness {
     }
   }
 
-  private static void check(
-      String file, List<CudaDevice> gpus, Diagnosis diagnosis, List<String> warnings) {
-    String subject = Settings.CHECK + ": " + file;
+  /** Judges the files as one application, and returns the warnings. */
+  private static List<String> check(List<String> files, List<CudaDevice> gpus, Diagnosis diagnosis) {
+    String subject = Settings.CHECK + ": " + String.join(", ", files);
+    List<String> warnings = new ArrayList<>();
     if (gpus.isEmpty()) {
       warnings.add(subject + " is not checked, since the executor has no usable GPU.");
-      return;
+      return warnings;
     }
-    Path path = SentFiles.locate(file, Paths.get(SparkFiles.getRootDirectory()), Paths.get(""));
-    GpuCode code = scan(path, subject);
-    for (CudaDevice gpu : gpus) {
-      Verdict verdict = code.verdictOn(gpu);
-      String line = Summary.oneLine(subject + " on " + gpu.name() + ": " + verdict);
-      if (verdict.kind() == Verdict.Kind.FAILS) {
-        throw new Unfit(Unfit.Check.GPU_CODE, line, diagnosis);
-      } else if (verdict.kind() == Verdict.Kind.JIT
-          || verdict.kind() == Verdict.Kind.UNKNOWN
-          || verdict.hasHole()) {
-        warnings.add(line);
+    String names = gpus.stream().map(CudaDevice::name).distinct().collect(Collectors.joining(", "));
+    for (GateResult.Problem problem : judge(files, gpus, subject).problems()) {
+      String line = Summary.oneLine(subject + " on " + names + ": " + problem);
+      switch (problem.kind()) {
+        case CODE:
+        case RUNTIME:
+          throw new Unfit(Unfit.Check.GPU_CODE, line, diagnosis);
+        case LOADING:
+          // This stops nothing, since an application may load its libraries in its own way.
+          warnings.add(line + " `gpufacts needs` says what to do.");
+          break;
+        default:
+          warnings.add(line);
       }
     }
-    warnUnlessItLoads(path, subject, warnings);
+    return warnings;
   }
 
-  /** This stops nothing, since an application may load its libraries in its own way. */
-  private static void warnUnlessItLoads(Path path, String subject, List<String> warnings) {
-    try {
-      LibraryNeeds.of(path)
-          .obstacle()
-          .ifPresent(
-              why -> warnings.add(subject + ": " + why + " `gpufacts needs` says what to do."));
-    } catch (IOException e) {
-      // The scan has just read the file. So either it is GPU code alone, such as a fatbin, or
-      // gpufacts cannot judge this system's loader.
-      LOG.debug("It is not known whether {} loads", path, e);
+  private static GateResult judge(List<String> files, List<CudaDevice> gpus, String subject) {
+    List<Path> paths = new ArrayList<>();
+    for (String file : files) {
+      paths.add(SentFiles.locate(file, Paths.get(SparkFiles.getRootDirectory()), Paths.get("")));
     }
-  }
-
-  private static GpuCode scan(Path path, String subject) {
+    // Code that must be compiled first then comes back as a problem, to be warned of.
+    Gate gate = Gate.of(paths).failOn(Verdict.Kind.JIT);
+    for (CudaDevice gpu : gpus) {
+      gate = gate.on(gpu);
+    }
     try {
-      return GpuCode.scan(path);
+      return gate.check();
     } catch (IOException e) {
       throw new Unfit(
           Unfit.Check.UNREADABLE_FILE,

@@ -21,6 +21,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.SparkConf;
@@ -84,6 +86,14 @@ class LocalModeTest {
         LocalCluster.machine("sm_86")
             .run(() -> new JavaSparkContext(localMode().set(Settings.CHECK, build)).close());
     assertThat(driver.err).containsPattern("WARN.*libapp.so will not load.*libabsent.so");
+  }
+
+  @Test
+  void aHoleStopsTheExecutor() throws Exception {
+    byte[] usual = GpuFiles.join(Collections.nCopies(37, GpuFiles.cubin(80)));
+    byte[] code = GpuFiles.join(Arrays.asList(usual, GpuFiles.cubin(90)));
+    String file = Files.write(Places.newFolder().resolve("code"), code).toString();
+    LocalCluster.machine("sm_90").run(() -> assertRefused(Settings.CHECK, file, "That is a hole"));
   }
 
   @Test

@@ -150,7 +150,7 @@ class UnfitClusterTest {
                 });
     assertThat(driver.err)
         .containsOnlyOnce("stops. This executor is unfit.")
-        .containsPattern("WARN .*fatbin on GPU sm_90 \\(simulated\\): jit: ");
+        .containsPattern("WARN .*fatbin on GPU sm_90 \\(simulated\\): .*: jit: ");
   }
 
   @Test
@@ -167,7 +167,7 @@ class UnfitClusterTest {
                       .set(Settings.CHECK, " kernels.jar ,");
               try (JavaSparkContext spark = new JavaSparkContext(conf)) {
                 assertThat(awaitRefusal())
-                    .contains("kernels.jar on GPU sm_90 (simulated): fails: ", "-gencode");
+                    .contains("kernels.jar on GPU sm_90 (simulated): ", ": fails: ", "-gencode");
                 assertThat(Fleet.current().executors()).as(spark.appName()).isEmpty();
               }
             });

@@ -1,16 +1,17 @@
 //! Of several builds of one library, chooses the one that loads and runs best on this machine.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::path::PathBuf;
+use std::slice;
 
 use gpufacts_model::inert;
 use serde::Serialize;
 
+use super::Judge;
+use super::answer::{Check, ProblemKind};
+use super::check::{Strictness, Target};
 use crate::binary::walk::{Progress, ScanError};
-use crate::fatbin::{Library, Outcome, TargetGpu, Verdict};
-use crate::inspection::inspect;
-use crate::needs::{Judge, Needs, Setting};
+use crate::fatbin::{Outcome, Verdict};
 
 /// The choice, and what became of each build.
 #[derive(Debug, Clone, Serialize)]
@@ -48,25 +49,17 @@ struct Rank {
 /// A build's rank and the reason in its favour, or else the reason why it is ruled out.
 type Standing = Result<(Rank, String), String>;
 
-/// Judges each of `builds`, and picks the best. `gpus` holds each kind of GPU that the build must
-/// run on, or the reason why there is none.
+/// Judges each of `builds` for the target, and picks the best.
 pub fn pick(
+    judge: &Judge,
     builds: &[PathBuf],
-    setting: &Setting,
-    gpus: Result<&[TargetGpu], &str>,
+    target: &Target,
     progress: Progress,
 ) -> Result<Pick, ScanError> {
-    let judge = Judge::new(setting, progress)?;
     let mut standings = Vec::new();
     for build in builds {
-        let found = inspect(build, &setting.ignore, Some(&judge), progress)?;
-        let needs = found.needs.expect("a judge was given")?;
-        // The GPU code in a jar's libraries for other platforms never runs here.
-        let foreign = needs.passed_over.iter().filter(|it| it.is_foreign);
-        let foreign: HashSet<&str> = foreign.map(|it| it.path.as_str()).collect();
-        let mut code = found.code;
-        code.retain(|library| !foreign.contains(library.path.as_str()));
-        standings.push(standing(&code, &needs, gpus));
+        let (build, target) = (slice::from_ref(build), slice::from_ref(target));
+        standings.push(standing(&judge.check(build, target, Strictness::default(), progress)?));
     }
     let ranks = standings.iter().enumerate().filter_map(|(at, it)| Some((it.as_ref().ok()?.0, at)));
     let best = ranks.min();
@@ -85,34 +78,19 @@ pub fn pick(
     Ok(Pick { picked: best.map(|(_, at)| builds[at].path.clone()), picked_file, builds })
 }
 
-fn standing(code: &[Library], needs: &Needs, gpus: Result<&[TargetGpu], &str>) -> Standing {
-    needs.obstacle().map_or(Ok(()), Err)?;
-    let gpus = gpus.map_err(|why| format!("There is no GPU to run it on: {why}."))?;
-    let major = needs.cuda_major();
-    let level = gpus.iter().filter_map(|gpu| gpu.level).min();
-    if let Some((major, level)) = major.zip(level).filter(|(major, level)| *major > level.major) {
-        return Err(format!("It is a build for CUDA {major}, and the driver is for CUDA {level}."));
-    }
-    if let (true, Some(major)) = (code.is_empty(), major) {
-        let last = |gpu: &TargetGpu| Some((gpu.capability, gpu.capability.last_toolkit()?));
-        // A capability that was only renamed is still served, under its other name.
-        let mut ended = gpus.iter().filter(|gpu| gpu.capability.alias().is_none()).filter_map(last);
-        if let Some((gpu, last)) = ended.find(|(_, last)| last.major < major) {
-            return Err(format!(
-                "It calls CUDA {major}'s libraries, and the last CUDA for a GPU of capability {gpu} is {last}."
-            ));
-        }
+fn standing(check: &Check) -> Standing {
+    let has_code = check.problems.iter().all(|problem| problem.kind != ProblemKind::NoCode);
+    // That a build has no GPU code of its own is the one doubt that does not rule it out.
+    let calls_cuda = check.calls_cuda.filter(|_| !has_code);
+    let mut problems = check.problems.iter();
+    if let Some(problem) = problems.find(|it| it.kind != ProblemKind::NoCode || calls_cuda.is_none()) {
+        return Err(problem.message.clone());
+    } else if let Some(major) = calls_cuda {
         let merit = format!("It has no GPU code of its own, and calls CUDA {major}'s libraries.");
         return Ok((Rank { is_wrapper: true, ..Rank::default() }, merit));
     }
-    let pairs = gpus.iter().flat_map(|&gpu| code.iter().map(move |library| (library, gpu)));
-    let verdicts: Vec<_> =
-        pairs.map(|(it, gpu)| (it.path.as_str(), it.modules.verdict(gpu))).collect();
-    let worst = Verdict::of_all(&verdicts);
-    if !worst.passes() {
-        return Err(worst.reason);
-    }
-    let sum = |count: fn(&Verdict) -> u64| verdicts.iter().map(|(_, it)| count(it)).sum::<u64>();
+    let (worst, cells) = (check.worst(), || check.libraries.iter().flat_map(|row| &row.gpus));
+    let sum = |count: fn(&Verdict) -> u64| cells().map(|cell| count(&cell.verdict)).sum::<u64>();
     let usable = sum(|it| it.containers.cubin + it.containers.jit);
     let share = |count: u64| (1000 * count).div_ceil(usable);
     let rank = Rank {
@@ -157,8 +135,15 @@ mod tests {
     use super::*;
     use crate::fatbin::tests::parse_gpu;
     use crate::fatbin::tests::samples::{dll, fatbin};
+    use crate::needs::Setting;
     use crate::needs::tests::plain;
     use crate::needs::tests::workshop::Workshop;
+
+    fn choose(builds: &[PathBuf], setting: &Setting, gpus: &str) -> Pick {
+        let gpus = Ok(gpus.split(' ').map(parse_gpu).collect());
+        let target = Target { platform: None, gpus, machines: Vec::new() };
+        pick(&Judge::new(setting, &|_, _, _| ()).unwrap(), builds, &target, &|_, _, _| ()).unwrap()
+    }
 
     /// Each build is a folder with GPU code, and with a library if it needs any.
     fn among(builds: &[(&str, &str)], gpus: &str) -> (Option<usize>, Vec<String>) {
@@ -175,9 +160,8 @@ mod tests {
             }
             paths.push(shop.at(&at.to_string()));
         }
-        let gpus: Vec<TargetGpu> = gpus.split(' ').map(parse_gpu).collect();
         let setting = Setting { with: vec![shop.at("first")], ..plain() };
-        let found = pick(&paths, &setting, Ok(&gpus), &|_, _, _| ()).unwrap();
+        let found = choose(&paths, &setting, gpus);
         let picked = found.builds.iter().position(|it| Some(&it.path) == found.picked.as_ref());
         (picked, found.builds.into_iter().map(|build| build.reason).collect())
     }
@@ -219,13 +203,10 @@ mod tests {
     fn gpu_code_for_another_platform_counts_neither_for_a_build_nor_against_it() {
         let shop = Workshop::new();
         shop.library("libx.so", "", "");
-        shop.write("hopper.dll", dll("sm_90"));
-        shop.write("pascal.dll", dll("sm_61"));
+        shop.write("hopper/x.dll", dll("sm_90"));
+        shop.write("pascal/x.dll", dll("sm_61"));
         shop.write("code", fatbin("sm_90"));
-        let is_picked = |files| {
-            let (builds, gpus) = ([shop.jar("a.jar", files)], [parse_gpu("9.0/13.0")]);
-            pick(&builds, &plain(), Ok(&gpus), &|_, _, _| ()).unwrap().picked.is_some()
-        };
-        assert!(!is_picked("libx.so hopper.dll") && is_picked("libx.so code pascal.dll"));
+        let is_picked = |files| choose(&[shop.jar("a.jar", files)], &plain(), "9.0/13.0").picked.is_some();
+        assert!(!is_picked("libx.so hopper/x.dll") && is_picked("libx.so code pascal/x.dll"));
     }
 }
