@@ -30,8 +30,11 @@ pub use executor::{ExecutorView, executor_faults, executor_report_with, survey_e
 pub use gpufacts_host::{
     Deadline, cuda, parse_seconds, read_status, scratch, set_timeout, write_user_file,
 };
-pub use gpufacts_inspect::needs::{ClassOrigin, Needs, Setting, explain as explain_link_error};
-pub use gpufacts_inspect::{Check, Column, Pick, Platform, Problem, ProblemKind, Row, Strictness, ScanError, Unread, fatbin};
+pub use gpufacts_inspect::needs::{Needs, Setting};
+pub use gpufacts_inspect::{
+    Check, ClassOrigin, Column, Pick, Platform, Problem, ProblemKind, Row, ScanError, Strictness,
+    Unread, explain as explain_link_error, fatbin,
+};
 pub use gpufacts_model::cards::{capability_named, has_tensor_cores};
 pub use gpufacts_model::{
     ComputeCapability, Conditions, CudaVersion, Diagnosis, DriverRelease, GpuFault, Listing,

@@ -9,15 +9,19 @@ pub mod needs;
 
 mod application;
 mod binary;
+mod explain;
 mod image;
 mod judge;
 mod kernel_module;
 mod projects;
 
+pub use application::Platform;
 pub use binary::named::Unread;
 pub use binary::walk::{Progress, ScanError};
-pub use application::Platform;
-pub use judge::{Build, Cell, Check, Column, Judge, Pick, Problem, ProblemKind, Row, Strictness, Target, pick};
+pub use explain::{ClassOrigin, explain};
+pub use judge::{
+    Build, Cell, Check, Column, Judge, Pick, Problem, ProblemKind, Row, Strictness, Target, pick,
+};
 pub use kernel_module::read_kernel_module;
 
 #[cfg(test)]

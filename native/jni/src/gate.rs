@@ -40,7 +40,9 @@ impl From<Check> for Answer {
         let rows = check.libraries.into_iter();
         Self {
             passes: check.passes,
-            libraries: rows.map(|row| Library { path: row.path, verdict: row.worst.into() }).collect(),
+            libraries: rows
+                .map(|row| Library { path: row.path, verdict: row.worst.into() })
+                .collect(),
             problems: check.problems,
             needs: check.needs.map(Described::from),
             verdict,
@@ -66,9 +68,10 @@ fn judge<'local>(
     }
     let check = gpufacts::check(&request, &|_, _, _| ()).map_err(|error| match error {
         CheckError::Scan(error) => error,
-        CheckError::Report(error) => {
-            ScanError { path: request.fleet.from[0].display().to_string(), cause: io::Error::other(error) }
-        }
+        CheckError::Report(error) => ScanError {
+            path: request.fleet.from[0].display().to_string(),
+            cause: io::Error::other(error),
+        },
     });
     to_java(env, &Reading::from(check.map(|(check, _)| Answer::from(check))))
 }

@@ -30,7 +30,8 @@ impl Report for Check {
         let are_alike =
             self.gpus.iter().all(|it| Some(it.cuda_version) == first.map(|it| it.level));
         let has_one_platform = self.gpus.iter().all(|it| it.platform == self.gpus[0].platform);
-        let names: Vec<String> = self.gpus.iter().map(|it| title(it, are_alike, has_one_platform)).collect();
+        let names: Vec<String> =
+            self.gpus.iter().map(|it| title(it, are_alike, has_one_platform)).collect();
         self.libraries.iter().try_for_each(|row| write_row(row, out, &names))?;
         if self.libraries.is_empty() {
             writeln!(out, "--ignore left out every file.")?;
@@ -77,7 +78,8 @@ fn write_problems(check: &Check, out: &mut dyn Write) -> io::Result<()> {
         }
     }
     check.remarks().iter().try_for_each(|remark| writeln!(out, "{remark}"))?;
-    let is_in_a_row = |kind| kind == ProblemKind::Code || kind == ProblemKind::NoCode && check.gpus.len() == 1;
+    let is_in_a_row =
+        |kind| kind == ProblemKind::Code || kind == ProblemKind::NoCode && check.gpus.len() == 1;
     let mut others = check.problems.iter().filter(|problem| !is_in_a_row(problem.kind));
     others.try_for_each(|problem| writeln!(out, "Problem: {}", problem.message))
 }

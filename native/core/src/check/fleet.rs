@@ -94,14 +94,16 @@ impl Fleet {
             self.source = machine.source;
         }
         let remedy = "`gpufacts doctor --from` on that report says why.";
-        let gpus = gpus_of(&machine, level).map_err(|why| (format!("CUDA does not start: {why}."), remedy));
+        let gpus = gpus_of(&machine, level)
+            .map_err(|why| (format!("CUDA does not start: {why}."), remedy));
         let platform = Platform::of(&machine.system, &machine.cpu);
         self.add(Target { platform, gpus, machines: vec![report_name(file)] });
     }
 
     /// Machines that are alike are judged once.
     fn add(&mut self, target: Target) {
-        let is_alike = |it: &&mut Target| (it.platform, &it.gpus) == (target.platform, &target.gpus);
+        let is_alike =
+            |it: &&mut Target| (it.platform, &it.gpus) == (target.platform, &target.gpus);
         match self.targets.iter_mut().find(is_alike) {
             Some(known) => known.machines.extend(target.machines),
             None => self.targets.push(target),

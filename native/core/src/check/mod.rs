@@ -5,8 +5,8 @@ mod fleet;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-pub use fleet::{FleetChoice, driver_named};
 pub(crate) use fleet::this_machine;
+pub use fleet::{FleetChoice, driver_named};
 use gpufacts_host::UnreadableReport;
 use gpufacts_inspect::needs::Setting;
 use gpufacts_inspect::{Check, Judge, Platform, ProblemKind, Progress, ScanError, Strictness};
@@ -41,16 +41,21 @@ pub fn check(request: &CheckRequest, progress: Progress) -> Result<(Check, Sourc
     if fleet.targets.is_empty() {
         return Err(CheckError::Report(fleet.unreadable.remove(0)));
     }
-    let is_here = request.fleet.is_this_machine() && setting.platform.is_none_or(|it| Some(it) == Platform::host());
-    let (judge, doubt) = match (is_here || setting.root.is_some()).then(|| Judge::new(setting, progress)) {
-        // The GPU code can be judged even on a system whose loader is not known.
-        Some(Err(error)) if error.cause.kind() == ErrorKind::Unsupported && setting.root.is_none() => {
-            (Judge::without_system(setting, progress), Some(error.cause))
-        }
-        Some(judge) => (judge, None),
-        None => (Judge::without_system(setting, progress), None),
-    };
-    let check = judge.and_then(|it| it.check(&request.files, &fleet.targets, request.strictness, progress));
+    let is_here = request.fleet.is_this_machine()
+        && setting.platform.is_none_or(|it| Some(it) == Platform::host());
+    let (judge, doubt) =
+        match (is_here || setting.root.is_some()).then(|| Judge::new(setting, progress)) {
+            // The GPU code can be judged even on a system whose loader is not known.
+            Some(Err(error))
+                if error.cause.kind() == ErrorKind::Unsupported && setting.root.is_none() =>
+            {
+                (Judge::without_system(setting, progress), Some(error.cause))
+            }
+            Some(judge) => (judge, None),
+            None => (Judge::without_system(setting, progress), None),
+        };
+    let check =
+        judge.and_then(|it| it.check(&request.files, &fleet.targets, request.strictness, progress));
     let mut check = check.map_err(CheckError::Scan)?;
     if let Some(doubt) = doubt {
         check.fail(ProblemKind::Unknown, format!("{doubt}. With --for, loading is not judged."));

@@ -27,8 +27,13 @@ pub fn entries(file: &[u8]) -> Vec<Entry<'_>> {
     let cache = &file[start..];
     let records = cache.get(HEADER_SIZE..).unwrap_or_default().chunks_exact(ENTRY_SIZE);
     let entry = |record| {
-        let text = |at| CStr::from_bytes_until_nul(cache.get(word(record, at)?..)?).ok()?.to_str().ok();
-        Some(Entry { flags: word(record, 0)?, name: text(NAME_IN_ENTRY)?, path: text(PATH_IN_ENTRY)? })
+        let text =
+            |at| CStr::from_bytes_until_nul(cache.get(word(record, at)?..)?).ok()?.to_str().ok();
+        Some(Entry {
+            flags: word(record, 0)?,
+            name: text(NAME_IN_ENTRY)?,
+            path: text(PATH_IN_ENTRY)?,
+        })
     };
     records.take(word(cache, MAGIC.len()).unwrap_or(0)).filter_map(entry).collect()
 }

@@ -17,6 +17,8 @@ const PLATFORM_WORDS: [&str; 20] = [
 pub(crate) struct Binary {
     /// Its path. `!/` separates an archive from a path inside it.
     pub(crate) path: String,
+    /// The other paths that lead to it through the links of a tar file.
+    pub(crate) aliases: Vec<String>,
     /// The outermost archive around it.
     pub(crate) archive: Option<PathBuf>,
     /// The innermost archive is a zip file, from which the application unpacks what it needs.

@@ -4,9 +4,11 @@
 //! reason, or it ends the reading with an error.
 
 mod binary;
+mod links;
 mod platform;
 mod recognise;
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -18,13 +20,12 @@ pub(crate) use recognise::Links;
 use recognise::{Recognised, recognise};
 
 use crate::binary::limits::Allowance;
-use crate::binary::named::unread_kind;
 use crate::binary::names::other_format;
-use crate::binary::walk::{Item, Reader, ScanError, Seen};
+use crate::binary::walk::{Item, Linker, Reader, ScanError, Seen};
 use crate::fatbin;
 
-/// Passes each file under a named path to a reader.
-pub(crate) type Walker<'call> = &'call dyn Fn(&Path, Reader) -> Result<(), ScanError>;
+/// Passes each file under a named path to a reader, and each link in a tar file to a linker.
+pub(crate) type Walker<'call> = &'call dyn Fn(&Path, Reader, Linker) -> Result<(), ScanError>;
 
 /// How much of each file the first reading takes.
 #[derive(Clone, Copy)]
@@ -47,17 +48,20 @@ impl Application {
     pub(crate) fn read(paths: &[PathBuf], depth: Depth, walk: Walker) -> Result<Self, ScanError> {
         let (binaries, others, unfinished) = Default::default();
         let mut found = Self { binaries, others, unfinished, memory: Allowance::for_results() };
-        let mut seen = BTreeSet::new();
+        let (mut seen, links) = (BTreeSet::new(), RefCell::new(links::ArchiveLinks::new()));
+        let link =
+            |path: &str, target: &str| _ = links.borrow_mut().insert(path.into(), target.into());
         for path in paths.iter().filter(|&path| seen.insert(path)) {
-            walk(path, &mut |item| found.add(item, path, depth))?;
+            walk(path, &mut |item| found.add(item, path, depth), &link)?;
+        }
+        let links = links.into_inner();
+        if let Some(first) = links.keys().next() {
+            found.follow(&links).map_err(|cause| ScanError { path: first.clone(), cause })?;
         }
         Ok(found)
     }
 
     fn add(&mut self, item: Item, named: &Path, depth: Depth) -> io::Result<Seen> {
-        if let Some(error) = unread_kind(item.path, &item.content.head(32)?) {
-            return Err(error);
-        }
         let is_wanted = |built| depth.platforms.iter().any(|&it| built == Built::For(it));
         let Recognised { built, is_program, links } = match recognise(item, &is_wanted)? {
             Some(recognised) => recognised,
@@ -68,6 +72,7 @@ impl Application {
         let is_scanned = is_own && depth.has_gpu_code && !item.is_ignored;
         let binary = Binary {
             path: item.path.to_owned(),
+            aliases: Vec::new(),
             archive: item.is_in_archive.then(|| item.file.to_owned()),
             is_in_jar: item.is_in_jar,
             is_named: Path::new(item.path).ends_with(named.strip_prefix("/").unwrap_or(named)),
@@ -115,6 +120,6 @@ impl Application {
             binary.code = fatbin::read(item, &self.memory)?;
             Ok(Seen::Read)
         };
-        paths.iter().try_for_each(|path| walk(path, &mut read))
+        paths.iter().try_for_each(|path| walk(path, &mut read, &|_, _| ()))
     }
 }

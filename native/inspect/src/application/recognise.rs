@@ -56,7 +56,8 @@ pub(super) fn recognise(
     } else if is_mach_o(&head, item.path) {
         return Ok(Some(Built::MAC.into()));
     }
-    let (windows, is_named_dll) = (Built::For(Platform::WindowsX86_64), has_extension(item.path, &["dll", "pyd"]));
+    let (windows, is_named_dll) =
+        (Built::For(Platform::WindowsX86_64), has_extension(item.path, &["dll", "pyd"]));
     let header = match pe::Header::behind(&head, item.content)? {
         Some(header) if header.has_real_processor() => header,
         _ if !head.starts_with(b"MZ") || !is_named_dll => return Ok(None),
@@ -64,7 +65,9 @@ pub(super) fn recognise(
         _ => return Ok(Some(windows.into())),
     };
     let (built, links) = match header.machine() {
-        pe::X86_64 if is_wanted(windows) => (windows, Links::Dll(Rc::new(Linkage::read(item.content, &header)?))),
+        pe::X86_64 if is_wanted(windows) => {
+            (windows, Links::Dll(Rc::new(Linkage::read(item.content, &header)?)))
+        }
         pe::X86_64 => (windows, Links::Unread),
         _ => (Built::Elsewhere("Windows on another processor"), Links::Unread),
     };

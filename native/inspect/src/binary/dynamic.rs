@@ -171,7 +171,8 @@ fn symbol_tables<'source>(
     // The relocations that name no symbol come first, and are most of them in a large library.
     let relative_bytes = last(DT_RELACOUNT).unwrap_or(0).saturating_mul(24);
     let mut relocations = Vec::new();
-    for (tag, size, skipped) in [(DT_RELA, DT_RELASZ, relative_bytes), (DT_JMPREL, DT_PLTRELSZ, 0)] {
+    for (tag, size, skipped) in [(DT_RELA, DT_RELASZ, relative_bytes), (DT_JMPREL, DT_PLTRELSZ, 0)]
+    {
         let what = "a table of relocations";
         if let Some(size @ 1..) = last(size)
             && let Some(start) = table(tag, what)?

@@ -69,7 +69,10 @@ pub(crate) fn other_format(content: Span, name: &str) -> io::Result<Option<&'sta
         [0, b'a', b's', b'm', ..] => "It is for WebAssembly.",
         _ if text.lines().any(is_script_command) => "It is a linker script.",
         // A zip file stores a link as the text of its target.
-        _ if name.contains("!/") && is_named_like_a_library(text) && !text.contains([' ', '\n']) => {
+        _ if name.contains("!/")
+            && is_named_like_a_library(text)
+            && !text.contains([' ', '\n']) =>
+        {
             "It is a link that was stored as text."
         }
         _ => return Ok(None),

@@ -66,7 +66,8 @@ impl Header {
 
     /// Whether Windows has run on the processor: x86, Itanium, or one of Arm's.
     pub(crate) fn has_real_processor(&self) -> bool {
-        [X86_64, 0x14c, 0x200, 0x1c0, 0x1c2, 0x1c4, 0xa641, 0xa64e, 0xaa64].contains(&self.machine())
+        [X86_64, 0x14c, 0x200, 0x1c0, 0x1c2, 0x1c4, 0xa641, 0xa64e, 0xaa64]
+            .contains(&self.machine())
     }
 
     pub(crate) fn is_dll(&self) -> bool {

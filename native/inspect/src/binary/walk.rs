@@ -63,6 +63,10 @@ pub(crate) enum Seen {
 
 pub(crate) type Reader<'call> = &'call mut dyn FnMut(Item) -> io::Result<Seen>;
 
+/// Gets each symbolic or hard link in a tar file, and then its target, both spelled as `a.tar!/x/y`.
+/// The target need not exist, and may be a folder or another link.
+pub(crate) type Linker<'call> = &'call dyn Fn(&str, &str);
+
 /// The settings of a walk.
 #[derive(Clone, Copy)]
 pub(crate) struct Walk<'call> {
@@ -70,9 +74,7 @@ pub(crate) struct Walk<'call> {
     pub(crate) ignore: &'call [String],
     pub(crate) progress: Progress<'call>,
     pub(crate) store: &'call dyn Store,
-    /// Gets each symbolic or hard link in a tar file, and then its target, both spelled as
-    /// `a.tar!/x/y`. The target need not exist, and may be a folder or another link.
-    pub(crate) link: &'call dyn Fn(&str, &str),
+    pub(crate) link: Linker<'call>,
     /// The kinds of file that the reader takes, in words, for the error when the user names another
     /// kind.
     pub(crate) kinds: &'static str,

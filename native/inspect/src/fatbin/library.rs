@@ -164,7 +164,11 @@ impl<'scan> Collector<'scan> {
         Ok(Some(Library {
             path: path.to_owned(),
             targets: self.targets.into_iter().map(list).collect(),
-            modules: Modules { counted: self.modules.into_iter().collect(), toolkit: self.toolkit, is_unlisted: self.has_unlisted_code },
+            modules: Modules {
+                counted: self.modules.into_iter().collect(),
+                toolkit: self.toolkit,
+                is_unlisted: self.has_unlisted_code,
+            },
         }))
     }
 }

@@ -125,7 +125,8 @@ impl Check {
 
     /// The worst library's verdict, whose reason names the library if there are several.
     pub fn worst(&self) -> Verdict {
-        let each: Vec<_> = self.libraries.iter().map(|row| (row.path.as_str(), row.worst.clone())).collect();
+        let each: Vec<_> =
+            self.libraries.iter().map(|row| (row.path.as_str(), row.worst.clone())).collect();
         let worst = Verdict::of_all(&each);
         // A GPU for which no library counts has no cell.
         if worst.outcome < self.verdict { Verdict::no_code() } else { worst }
@@ -141,10 +142,16 @@ impl Check {
         let is_doubt = |problem: &Problem| problem.kind >= ProblemKind::Unknown;
         let answer = match () {
             () if self.passes => "The check passes.",
-            () if self.problems.iter().all(is_doubt) => "The check fails, since gpufacts cannot tell.",
+            () if self.problems.iter().all(is_doubt) => {
+                "The check fails, since gpufacts cannot tell."
+            }
             () => "The check fails.",
         };
-        [answer].into_iter().chain(self.unjudged.iter().map(String::as_str)).collect::<Vec<_>>().join(" ")
+        [answer]
+            .into_iter()
+            .chain(self.unjudged.iter().map(String::as_str))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 

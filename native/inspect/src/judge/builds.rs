@@ -34,7 +34,10 @@ impl Alternatives {
                 && !binary.is_in_wheel()
                 && binary.is_loaded()
             {
-                copies.entry((jar, binary.name())).or_default().insert(binary.folder_and_name().0, at);
+                copies
+                    .entry((jar, binary.name()))
+                    .or_default()
+                    .insert(binary.folder_and_name().0, at);
             }
         }
         let mut by_folders = BTreeMap::<Vec<&str>, Vec<Vec<usize>>>::new();
@@ -61,17 +64,26 @@ impl Alternatives {
             let worst = |at: usize| builds[at].iter().map(|&it| grade(it)).max();
             let graded = (0..builds.len()).filter_map(|at| Some((worst(at)?, at)));
             // Of equal builds the last is taken, which is usually the one for the newest CUDA.
-            graded.rev().filter(|&(grade, _)| !fails(grade)).min_by_key(|&(grade, _)| grade).map(|(_, at)| at)
+            graded
+                .rev()
+                .filter(|&(grade, _)| !fails(grade))
+                .min_by_key(|&(grade, _)| grade)
+                .map(|(_, at)| at)
         };
-        let (name, count) = (inert(binaries[self.builds[0][0]].folder_and_name().1), self.builds.len());
+        let (name, count) =
+            (inert(binaries[self.builds[0][0]].folder_and_name().1), self.builds.len());
         let path = |build: &[usize]| inert(&binaries[build[0]].path);
         let candidates = if cuda.is_empty() { cpu.clone() } else { cuda.clone() };
         if let Some(at) = best(&candidates) {
-            let note = format!("Of {count} builds of {name}, the one that counts is {}.", path(candidates[at]));
+            let note = format!(
+                "Of {count} builds of {name}, the one that counts is {}.",
+                path(candidates[at])
+            );
             return Choice { counted: vec![candidates[at]], note: Some(note), problem: None };
         }
         let problem = best(&cpu).map(|at| {
-            let ignored: Vec<String> = cuda.iter().map(|build| ignore_option(binaries, build)).collect();
+            let ignored: Vec<String> =
+                cuda.iter().map(|build| ignore_option(binaries, build)).collect();
             format!(
                 "Of {count} builds of {name}, only the build for the CPU {verb}: {}. If the \
                  application is meant to run without a GPU, accept that with {}.",
@@ -93,7 +105,10 @@ fn has_cuda(neighbours: &Neighbours, build: &[usize]) -> bool {
     };
     let entry = binaries[build[0]].archive_and_entry().map_or("", |(_, entry)| entry);
     entry.rsplit('/').skip(1).flat_map(|folder| folder.split('-')).any(is_cuda_folder)
-        || neighbours.with_needs(build.iter().copied()).into_iter().any(|at| is_for_cuda(&binaries[at]))
+        || neighbours
+            .with_needs(build.iter().copied())
+            .into_iter()
+            .any(|at| is_for_cuda(&binaries[at]))
 }
 
 /// The options that leave out a build.

@@ -86,7 +86,15 @@ impl Findings {
         let at = known.unwrap_or_else(|| {
             let (compute_capability, cuda_version) = (gpu.capability, gpu.level);
             let (verdict, hole, machines) = (Outcome::Runs, false, Vec::new());
-            self.columns.push(Column { compute_capability, cuda_version, verdict, machines, platform, hole, gpu });
+            self.columns.push(Column {
+                compute_capability,
+                cuda_version,
+                verdict,
+                machines,
+                platform,
+                hole,
+                gpu,
+            });
             self.columns.len() - 1
         });
         self.columns[at].machines.extend(target.machines.iter().cloned());
@@ -102,8 +110,10 @@ impl Findings {
 impl Gate<'_> {
     pub(super) fn judge(self, targets: Vec<(&Target, &Layout)>) -> Result<Check, ScanError> {
         let mut found = Findings::default();
-        let selections: Vec<Selection> =
-            targets.iter().map(|(target, layout)| self.judge_one(target, layout, &mut found)).collect();
+        let selections: Vec<Selection> = targets
+            .iter()
+            .map(|(target, layout)| self.judge_one(target, layout, &mut found))
+            .collect();
         let all: Vec<&Selection> = selections.iter().collect();
         let counted: BTreeSet<usize> = all.iter().flat_map(|it| &it.counted).copied().collect();
         let mut notes = distinct(all.iter().flat_map(|it| &it.notes));
@@ -113,7 +123,10 @@ impl Gate<'_> {
         let passed_over = passed_over(self.application, &all, &|at| counted.contains(&at));
         let unjudged = self.unjudged(&targets, &found);
 
-        let on_system = targets.iter().zip(&selections).filter(|((_, layout), _)| self.loading_for(layout).is_some());
+        let on_system = targets
+            .iter()
+            .zip(&selections)
+            .filter(|((_, layout), _)| self.loading_for(layout).is_some());
         let on_system: Vec<&Selection> = on_system.map(|(_, selection)| selection).collect();
         let needs = self.loading.map(|loading| loading.conclude(&on_system)).transpose()?;
         let mut problems = found.problems;
@@ -142,9 +155,11 @@ impl Gate<'_> {
     }
 
     fn judge_one(&self, target: &Target, layout: &Layout, found: &mut Findings) -> Selection {
-        let (gpus, loading) = (target.gpus.as_deref().unwrap_or_default(), self.loading_for(layout));
+        let (gpus, loading) =
+            (target.gpus.as_deref().unwrap_or_default(), self.loading_for(layout));
         let grade = |at: usize| {
-            let verdicts = || gpus.iter().filter_map(|&gpu| Some(self.code(at)?.modules.verdict(gpu)));
+            let verdicts =
+                || gpus.iter().filter_map(|&gpu| Some(self.code(at)?.modules.verdict(gpu)));
             let fails = loading.is_some_and(|loading| !loading.loads(at))
                 || gpus.iter().any(|&gpu| self.runtime_fault(at, gpu).is_some())
                 || verdicts().any(|verdict| !verdict.passes());
@@ -153,8 +168,11 @@ impl Gate<'_> {
         };
         let selection = layout.select(&self.application.binaries, "works", &grade);
 
-        if let Some(image) = self.loading.as_ref().filter(|_| loading.is_none()).map(Loading::platform) {
-            let message = format!("The image is for {image}, so it does not run on {}.", layout.platform);
+        if let Some(image) =
+            self.loading.as_ref().filter(|_| loading.is_none()).map(Loading::platform)
+        {
+            let message =
+                format!("The image is for {image}, so it does not run on {}.", layout.platform);
             found.fail(ProblemKind::Loading, target, &message);
         }
         for message in selection.without_build.iter().chain(&selection.only_for_cpu) {
@@ -170,7 +188,13 @@ impl Gate<'_> {
         selection
     }
 
-    fn judge_gpu(&self, gpu: TargetGpu, target: &Target, selection: &Selection, found: &mut Findings) {
+    fn judge_gpu(
+        &self,
+        gpu: TargetGpu,
+        target: &Target,
+        selection: &Selection,
+        found: &mut Findings,
+    ) {
         let column = found.column(gpu, target);
         let (mut has_code, mut too_new) = (false, Vec::new());
         for &at in &selection.counted {
@@ -184,7 +208,8 @@ impl Gate<'_> {
             if let Some(kind) = self.strictness.problem(&verdict) {
                 let Verdict { outcome, reason, remedy, .. } = &verdict;
                 let remedy = remedy.as_ref().map(|it| format!(" {it}")).unwrap_or_default();
-                let message = format!("{path} on {}: {outcome}: {}{remedy}", gpu.capability, inert(reason));
+                let message =
+                    format!("{path} on {}: {outcome}: {}{remedy}", gpu.capability, inert(reason));
                 found.fail(kind, target, &message);
             }
             has_code = true;
@@ -211,11 +236,16 @@ impl Gate<'_> {
     /// A file's GPU code, unless it is one of NVIDIA's libraries whose code is known not to be listed.
     fn code(&self, at: usize) -> Option<&Library> {
         let binary = self.binary(at);
-        binary.code.as_ref().filter(|it| !it.targets.is_empty() || !projects::has_unlisted_code(&binary.name()))
+        binary
+            .code
+            .as_ref()
+            .filter(|it| !it.targets.is_empty() || !projects::has_unlisted_code(&binary.name()))
     }
 
     fn unlisted(&self, counted: &BTreeSet<usize>) -> Vec<String> {
-        let is_unlisted = |at: &&usize| self.code(**at).is_none() && projects::has_unlisted_code(&self.binary(**at).name());
+        let is_unlisted = |at: &&usize| {
+            self.code(**at).is_none() && projects::has_unlisted_code(&self.binary(**at).name())
+        };
         let note = |&at: &usize| {
             let path = inert(&self.binary(at).path);
             format!("{path} keeps its GPU code in a form of NVIDIA's own, which is not judged.")
@@ -246,8 +276,14 @@ impl Gate<'_> {
             column,
         };
         if found.cells.is_empty() {
-            let cells = || (0..found.columns.len()).map(|at| cell((at, Verdict::no_code()))).collect();
-            let row = |path: &String| Row { path: path.clone(), targets: Vec::new(), worst: Verdict::no_code(), gpus: cells() };
+            let cells =
+                || (0..found.columns.len()).map(|at| cell((at, Verdict::no_code()))).collect();
+            let row = |path: &String| Row {
+                path: path.clone(),
+                targets: Vec::new(),
+                worst: Verdict::no_code(),
+                gpus: cells(),
+            };
             return self.named.iter().map(row).collect();
         }
         let without_gpu = match targets.iter().find_map(|(target, _)| target.gpus.as_ref().err()) {
@@ -269,13 +305,17 @@ impl Gate<'_> {
     fn unjudged(&self, targets: &[(&Target, &Layout)], found: &Findings) -> Vec<String> {
         let mut sentences = Vec::new();
         if self.loading.is_none() {
-            sentences.push("Loading was not judged: name the system's files with --root.".to_owned());
+            sentences
+                .push("Loading was not judged: name the system's files with --root.".to_owned());
         }
         if found.columns.iter().any(|column| column.cuda_version.is_none()) {
             sentences.push("The driver was taken to be new enough.".to_owned());
         }
-        let has_others = |platform| self.application.binaries.iter().any(|it| it.built.is_other_than(platform));
-        if let Some((_, layout)) = targets.iter().find(|(_, it)| it.is_assumed && has_others(it.platform)) {
+        let has_others =
+            |platform| self.application.binaries.iter().any(|it| it.built.is_other_than(platform));
+        if let Some((_, layout)) =
+            targets.iter().find(|(_, it)| it.is_assumed && has_others(it.platform))
+        {
             sentences.push(format!(
                 "No --platform was named, so the builds for {} count where there are any.",
                 layout.platform

@@ -41,15 +41,22 @@ impl<'all> Loading<'all> {
 
     /// The answer about the libraries that count in any of these selections.
     pub(super) fn conclude(mut self, selections: &[&Selection]) -> Result<Needs, ScanError> {
-        let counted: BTreeSet<usize> = selections.iter().flat_map(|it| &it.counted).copied().collect();
+        let counted: BTreeSet<usize> =
+            selections.iter().flat_map(|it| &it.counted).copied().collect();
         self.libraries.retain(|at, _| counted.contains(at));
-        let passed_over = passed_over(self.application, selections, &|at| self.libraries.contains_key(&at));
+        let passed_over =
+            passed_over(self.application, selections, &|at| self.libraries.contains_key(&at));
         let mut libraries: Vec<Library> = self.libraries.into_values().collect();
-        let (install, lacks_driver) = self.system.advise(&mut libraries, &self.application.binaries, self.with);
+        let (install, lacks_driver) =
+            self.system.advise(&mut libraries, &self.application.binaries, self.with);
         self.system.all_answered()?;
-        let problems = distinct(selections.iter().flat_map(|it| it.without_build.iter().chain(&it.only_for_cpu)));
+        let problems = distinct(
+            selections.iter().flat_map(|it| it.without_build.iter().chain(&it.only_for_cpu)),
+        );
         Ok(Needs {
-            loads: !libraries.is_empty() && libraries.iter().all(|it| it.loads) && problems.is_empty(),
+            loads: !libraries.is_empty()
+                && libraries.iter().all(|it| it.loads)
+                && problems.is_empty(),
             notes: distinct(selections.iter().flat_map(|it| &it.notes)),
             libraries,
             passed_over,

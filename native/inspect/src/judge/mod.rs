@@ -28,7 +28,7 @@ use selection::Layout;
 
 use crate::application::{Application, Binary, Built, Depth, Platform, Walker};
 use crate::binary::named::expand;
-use crate::binary::walk::{Progress, Reader, ScanError, Walk};
+use crate::binary::walk::{Linker, Progress, Reader, ScanError, Walk};
 use crate::fatbin::KINDS;
 use crate::needs::{Install, Library, Needs, Places, Setting, System};
 
@@ -65,7 +65,8 @@ impl Judge {
         setting: &Setting,
         progress: Progress,
     ) -> Result<Self, ScanError> {
-        let judge = Self { system, platform: setting.platform, with: Vec::new(), ignore: Vec::new() };
+        let judge =
+            Self { system, platform: setting.platform, with: Vec::new(), ignore: Vec::new() };
         let platforms = Vec::from_iter(judge.system.as_ref().map(System::platform));
         let depth = Depth { platforms: &platforms, has_gpu_code: false };
         let with = judge.expand(&setting.with)?;
@@ -83,14 +84,19 @@ impl Judge {
 
     /// As [`Self::needs`], for a file's content.
     pub fn needs_of_bytes(&self, name: &str, bytes: &[u8]) -> Result<Needs, ScanError> {
-        let walk = |_: &Path, read: Reader| Walk::new(KINDS, &|_, _, _| ()).bytes(name, bytes, read);
+        let walk = |_: &Path, read: Reader, link: Linker| {
+            Walk { link, ..Walk::new(KINDS, &|_, _, _| ()) }.bytes(name, bytes, read)
+        };
         self.needs_under(&[name.into()], &walk)
     }
 
     fn needs_under(&self, paths: &[PathBuf], walk: Walker) -> Result<Needs, ScanError> {
         let system = self.system.as_ref().expect("loading is judged only on a known system");
         if let Some(named) = self.platform.filter(|&named| named != system.platform()) {
-            let message = format!("the system's files are for {}; name an image for {named} with --root", system.platform());
+            let message = format!(
+                "the system's files are for {}; name an image for {named} with --root",
+                system.platform()
+            );
             let cause = io::Error::new(io::ErrorKind::Unsupported, message);
             return Err(ScanError { path: format!("--platform {named}"), cause });
         }
@@ -121,15 +127,22 @@ impl Judge {
         let platforms: Vec<Platform> = assumed.chain(own).collect();
         let mut application =
             Application::read(&paths, Depth { platforms: &platforms, has_gpu_code: true }, &walk)?;
-        let layouts: Vec<Layout> = targets.iter().map(|it| self.layout(&application, named(it))).collect();
-        let wanted: Vec<usize> = layouts.iter().flat_map(|it| it.in_doubt(&application.binaries)).collect();
+        let layouts: Vec<Layout> =
+            targets.iter().map(|it| self.layout(&application, named(it))).collect();
+        let wanted: Vec<usize> =
+            layouts.iter().flat_map(|it| it.in_doubt(&application.binaries)).collect();
         application.finish(&wanted, &walk)?;
 
         let loading = self.system.as_ref().map(|it| Loading::new(it, &application, &self.with));
         let rules = Walk { ignore: &self.ignore, ..Walk::new(KINDS, progress) };
         let kept = paths.iter().filter(|path| !rules.ignores(path));
         let named = kept.map(|path| path.display().to_string()).collect();
-        let gate = check::Gate { application: &application, loading: loading.transpose()?, strictness, named };
+        let gate = check::Gate {
+            application: &application,
+            loading: loading.transpose()?,
+            strictness,
+            named,
+        };
         gate.judge(targets.iter().zip(&layouts).collect())
     }
 
@@ -143,21 +156,26 @@ impl Judge {
     fn layout(&self, application: &Application, known: Option<Platform>) -> Layout {
         let platform = known.unwrap_or_else(usual_platform);
         let system = self.system.as_ref().filter(|system| system.platform() == platform);
-        let takes = |built| system.map_or(built == Built::For(platform), |system| system.takes(built));
+        let takes =
+            |built| system.map_or(built == Built::For(platform), |system| system.takes(built));
         Layout::new(&application.binaries, platform, known.is_none(), &takes)
     }
 
     fn expand(&self, named: &[PathBuf]) -> Result<Vec<PathBuf>, ScanError> {
-        let exists = |path: &Path| self.system.as_ref().map_or_else(|| path.exists(), |it| it.has(path));
+        let exists =
+            |path: &Path| self.system.as_ref().map_or_else(|| path.exists(), |it| it.has(path));
         let each = named.iter().map(|path| expand(path, &exists));
         Ok(each.collect::<Result<Vec<_>, _>>()?.concat())
     }
 
-    fn walker<'call>(&'call self, progress: Progress<'call>) -> impl Fn(&Path, Reader) -> Result<(), ScanError> + 'call {
+    fn walker<'call>(
+        &'call self,
+        progress: Progress<'call>,
+    ) -> impl Fn(&Path, Reader, Linker) -> Result<(), ScanError> + 'call {
         let walk = Walk { ignore: &self.ignore, ..Walk::new(KINDS, progress) };
-        move |path, read| match &self.system {
-            Some(system) => system.walk(walk, path, read),
-            None => walk.path(path, read),
+        move |path, read, link| match &self.system {
+            Some(system) => system.walk(Walk { link, ..walk }, path, read),
+            None => Walk { link, ..walk }.path(path, read),
         }
     }
 }

@@ -23,7 +23,8 @@ impl<'all> Neighbours<'all> {
             if reached.insert(at) {
                 let (binary, places) = (&self.binaries[at], &self.places);
                 let folder = binary.folder_and_name().0;
-                pending.extend(binary.needed().into_iter().filter_map(|it| places.get(&(folder, it))));
+                pending
+                    .extend(binary.needed().into_iter().filter_map(|it| places.get(&(folder, it))));
             }
         }
         reached

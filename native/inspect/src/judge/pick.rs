@@ -83,7 +83,9 @@ fn standing(check: &Check) -> Standing {
     // That a build has no GPU code of its own is the one doubt that does not rule it out.
     let calls_cuda = check.calls_cuda.filter(|_| !has_code);
     let mut problems = check.problems.iter();
-    if let Some(problem) = problems.find(|it| it.kind != ProblemKind::NoCode || calls_cuda.is_none()) {
+    if let Some(problem) =
+        problems.find(|it| it.kind != ProblemKind::NoCode || calls_cuda.is_none())
+    {
         return Err(problem.message.clone());
     } else if let Some(major) = calls_cuda {
         let merit = format!("It has no GPU code of its own, and calls CUDA {major}'s libraries.");
@@ -206,7 +208,8 @@ mod tests {
         shop.write("hopper/x.dll", dll("sm_90"));
         shop.write("pascal/x.dll", dll("sm_61"));
         shop.write("code", fatbin("sm_90"));
-        let is_picked = |files| choose(&[shop.jar("a.jar", files)], &plain(), "9.0/13.0").picked.is_some();
+        let is_picked =
+            |files| choose(&[shop.jar("a.jar", files)], &plain(), "9.0/13.0").picked.is_some();
         assert!(!is_picked("libx.so hopper/x.dll") && is_picked("libx.so code pascal/x.dll"));
     }
 }

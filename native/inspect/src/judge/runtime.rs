@@ -16,7 +16,9 @@ pub(super) fn is_for_cuda(binary: &Binary) -> bool {
 
 /// The oldest CUDA major that has libraries of all these names, and the name that shows it.
 pub(super) fn cuda_of<'all>(names: impl Iterator<Item = &'all str>) -> Option<(u32, &'all str)> {
-    names.filter_map(|name| Some((oldest_cuda(name)?, name))).min_by_key(|(major, _)| u32::MAX - major)
+    names
+        .filter_map(|name| Some((oldest_cuda(name)?, name)))
+        .min_by_key(|(major, _)| u32::MAX - major)
 }
 
 /// Why a build for this CUDA major cannot run on the GPU, and what to do. The text follows the

@@ -56,7 +56,8 @@ impl Layout {
     ) -> Self {
         let is_own = |binary: &Binary| binary.built == Built::Anywhere || takes(binary.built);
         // A build that the user left out still shows that the library exists for this platform.
-        let stems: HashSet<String> = binaries.iter().filter(|it| takes(it.built)).map(Binary::stem).collect();
+        let stems: HashSet<String> =
+            binaries.iter().filter(|it| takes(it.built)).map(Binary::stem).collect();
         let (mut own, mut orphans) = (Vec::new(), BTreeMap::<_, Vec<usize>>::new());
         for (at, binary) in binaries.iter().enumerate().filter(|(_, binary)| !binary.is_ignored) {
             if is_own(binary) {
@@ -89,7 +90,8 @@ impl Layout {
         verb: &str,
         grade: &dyn Fn(usize) -> G,
     ) -> Selection {
-        let mut selection = Selection { counted: self.own.iter().copied().collect(), ..Selection::default() };
+        let mut selection =
+            Selection { counted: self.own.iter().copied().collect(), ..Selection::default() };
         let (neighbours, mut chosen) = (Neighbours::among(binaries, &self.own), HashSet::new());
         for alternatives in &self.alternatives {
             let choice = alternatives.choose(&neighbours, verb, grade, &G::fails);
@@ -124,7 +126,9 @@ impl Layout {
                 is_for_cuda(binary) && (binary.is_named || !projects::is_optional(&binary.name()))
             };
             match builds.iter().find(is_needed).map(|&at| &binaries[at]) {
-                Some(_) if self.is_assumed => selection.counted.extend(builds.iter().filter(is_needed)),
+                Some(_) if self.is_assumed => {
+                    selection.counted.extend(builds.iter().filter(is_needed))
+                }
                 Some(Binary { path, built, .. }) => selection.without_build.push(inert(&format!(
                     "{path} is a library for CUDA on {built}, and has no build for {platform}. Use \
                      a release that has one, or leave it out with --ignore."

@@ -4,10 +4,8 @@
 //! `elf` follows each library as glibc's loader would, and says what to do about each
 //! need that is not met. `dll` does the same for Windows.
 
-mod class_origin;
 mod dll;
 mod elf;
-mod link_error;
 mod products;
 mod report;
 mod text;
@@ -18,10 +16,9 @@ pub(crate) mod tests;
 
 use std::path::{Path, PathBuf};
 
-pub use class_origin::ClassOrigin;
 pub(crate) use dll::Places;
 use gpufacts_model::OperatingSystem;
-pub use link_error::explain;
+pub(crate) use report::Unmet;
 pub use report::{Install, Library, Need, Needs, PassedOver, Status, Undefined};
 pub(crate) use text::set_aside;
 
@@ -83,7 +80,7 @@ impl System {
     pub(crate) fn all_answered(&self) -> Result<(), ScanError> {
         match self {
             Self::Linux(linux) => linux.all_answered(),
-            Self::Windows(_) => Ok(()),
+            Self::Windows(places) => places.all_answered(),
         }
     }
 
@@ -159,6 +156,6 @@ fn nearest<'all, T>(copies: &[&'all T], path_of: fn(&T) -> &String, path: &str) 
 }
 
 /// The last name in a path, which may lead into an archive.
-fn file_name(path: &str) -> &str {
+pub(crate) fn file_name(path: &str) -> &str {
     Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
 }

@@ -127,7 +127,7 @@ pub enum Status {
 
 /// The facts from which a remedy is made.
 #[derive(Debug, Clone)]
-pub(super) enum Unmet {
+pub(crate) enum Unmet {
     Absent,
     /// The library is absent now, and this sentence says who supplies it when it is needed.
     SuppliedLater(&'static str),
@@ -144,12 +144,12 @@ pub(super) enum Unmet {
 }
 
 impl Need {
-    pub(super) fn met(name: &str, needed_by: &str, status: Status, path: Option<String>) -> Self {
+    pub(crate) fn met(name: &str, needed_by: &str, status: Status, path: Option<String>) -> Self {
         let (name, needed_by) = (name.to_owned(), needed_by.to_owned());
         Self { name, needed_by, status, path, blocks: false, remedy: None, fault: None }
     }
 
-    pub(super) fn fail(&mut self, fault: Unmet) {
+    pub(crate) fn fail(&mut self, fault: Unmet) {
         self.status = match fault {
             Unmet::Absent | Unmet::SuppliedLater(_) => Status::Missing,
             Unmet::Lacks { .. } => Status::TooOld,

@@ -137,7 +137,9 @@ impl Needs {
         match self.failure() {
             _ if self.loads => None,
             None if self.problems.is_empty() => Some(self.conclusion()),
-            failure => Some(self.problems.iter().cloned().chain(failure).collect::<Vec<_>>().join(" ")),
+            failure => {
+                Some(self.problems.iter().cloned().chain(failure).collect::<Vec<_>>().join(" "))
+            }
         }
     }
 

@@ -72,8 +72,14 @@ fn gpu_code_without_a_section_table_is_unknown_but_for_nvidias_own() {
 #[test]
 fn a_long_chain_takes_room_in_proportion() {
     let shop = Workshop::new();
-    let template = fs::read(shop.library("libA0000.so", "libB0000.so", "-Wl,-rpath,$ORIGIN,-z,noseparate-code -s")).unwrap();
-    let [own, next] = [b"libA0000", b"libB0000"].map(|it| memchr::memmem::find(&template, it).unwrap() + 3);
+    let template = fs::read(shop.library(
+        "libA0000.so",
+        "libB0000.so",
+        "-Wl,-rpath,$ORIGIN,-z,noseparate-code -s",
+    ))
+    .unwrap();
+    let [own, next] =
+        [b"libA0000", b"libB0000"].map(|it| memchr::memmem::find(&template, it).unwrap() + 3);
     let chain = |folder: &str, length: usize| {
         for at in 0..length {
             let mut bytes = template.clone();
@@ -87,4 +93,25 @@ fn a_long_chain_takes_room_in_proportion() {
         needs.libraries.iter().map(|library| library.needs.len()).sum::<usize>()
     };
     assert!(chain("long", 200) - chain("short", 50) <= 2 * 150);
+}
+
+#[test]
+fn the_links_of_a_tar_file_lead_to_its_libraries() {
+    let shop = Workshop::new();
+    shop.library("app/bin/libtop.so", "libbase.so.1", "-Wl,-rpath,$ORIGIN/../lib64");
+    shop.library("app/lib/libbase.so.1.2", "", "");
+    let pack = || {
+        let mut tar = tar::Builder::new(fs::File::create(shop.at("app.tar")).unwrap());
+        tar.follow_symlinks(false);
+        tar.append_dir_all("app", shop.at("app")).unwrap();
+        tar.finish().unwrap();
+        needs(shop.at("app.tar"))
+    };
+    let link = |target, path| std::os::unix::fs::symlink(target, shop.at(path)).unwrap();
+    link("lib", "app/lib64");
+    link("libloop.so", "app/lib/libloop.so");
+    assert!(!pack().loads);
+    link("libbase.so.1.2", "app/lib/libbase.so.1");
+    let linked = pack();
+    assert!(linked.loads && linked.passed_over[0].path.ends_with("libloop.so"), "{linked}");
 }

@@ -73,7 +73,9 @@ fn a_build_that_holds_its_runtime_is_known_for_cuda_by_its_gpu_code() {
 #[test]
 fn half_of_one_build_and_half_of_another_are_no_whole() {
     let shop = Workshop::new();
-    for (name, need) in [("a/libx.so", ""), ("a/liby.so", "libno.so"), ("b/libx.so", "libno.so"), ("b/liby.so", "")] {
+    for (name, need) in
+        [("a/libx.so", ""), ("a/liby.so", "libno.so"), ("b/libx.so", "libno.so"), ("b/liby.so", "")]
+    {
         shop.library(name, need, "");
     }
     assert!(!needs(shop.jar("a.jar", "a/libx.so a/liby.so b/libx.so b/liby.so")).loads);

@@ -9,7 +9,8 @@ use proptest::test_runner::TestRunner;
 use super::*;
 
 /// Exits with 1 if the loader refuses the file.
-const OPENER: &str = "#include <dlfcn.h>\nint main(int count, char** paths) { return !dlopen(paths[1], RTLD_NOW); }";
+const OPENER: &str =
+    "#include <dlfcn.h>\nint main(int count, char** paths) { return !dlopen(paths[1], RTLD_NOW); }";
 const ELF_HEADER_BITS: usize = 64 * 8;
 
 fn passes(shop: &Workshop) -> bool {
@@ -50,7 +51,11 @@ fn the_gate_never_passes_where_dlopen_refuses() {
         for (at, damaged) in ruined.into_iter().chain(bits.map(flip)).enumerate() {
             fs::write(&file, &damaged).unwrap();
             if !Command::new(&opener).arg(&file).output().unwrap().status.success() {
-                assert!(!passes(&shop), "damage {at} of {file:?}: {:x?}", &damaged[..damaged.len().min(64)]);
+                assert!(
+                    !passes(&shop),
+                    "damage {at} of {file:?}: {:x?}",
+                    &damaged[..damaged.len().min(64)]
+                );
                 refused += 1;
             }
         }

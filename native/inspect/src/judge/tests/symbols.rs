@@ -11,7 +11,11 @@ fn image(shop: &Workshop, version: Option<&str>) -> Setting {
     shop.library("image/usr/lib64/libc.so.6", "", "");
     if let Some(version) = version {
         shop.versioned("image/usr/lib64/libstdc++.so.6", version, "unused.so", version);
-        shop.library("image/opt/java/21/bin/java", "", "-Wl,--disable-new-dtags,-rpath,$ORIGIN/../lib");
+        shop.library(
+            "image/opt/java/21/bin/java",
+            "",
+            "-Wl,--disable-new-dtags,-rpath,$ORIGIN/../lib",
+        );
         shop.coded("image/opt/java/21/lib/libjawt.so", "void JAWT_GetAWT() {}", "");
         let jvm = "image/opt/java/21/lib/server/libjvm.so";
         shop.coded(jvm, "void JVM_Real() {}", "image/usr/lib64/libstdc++.so.6");
@@ -26,7 +30,10 @@ fn a_symbol_that_nothing_defines_fails_even_if_it_is_bound_at_the_first_call() {
     for style in ["gnu", "sysv"] {
         let flags = format!("libdep.so -Wl,-rpath,$ORIGIN,--hash-style={style}");
         let answer = needs(calling(&shop, "libx.so", "newer", &flags));
-        assert!(!answer.loads && answer.obstacle().unwrap().contains("the symbol newer"), "{answer}");
+        assert!(
+            !answer.loads && answer.obstacle().unwrap().contains("the symbol newer"),
+            "{answer}"
+        );
         assert!(needs(calling(&shop, "libx.so", "older", &flags)).loads);
     }
 }
@@ -46,7 +53,9 @@ fn another_library_of_the_application_may_define_it_but_not_a_second_copy() {
     let shop = Workshop::new();
     shop.coded("libshared.so", "void Provider_GetHost() {}", "");
     let provider = calling(&shop, "libprovider.so", "Provider_GetHost", "");
-    assert!(needs(shop.jar("a.jar", "libprovider.so libshared.so")).loads && !needs(provider).loads);
+    assert!(
+        needs(shop.jar("a.jar", "libprovider.so libshared.so")).loads && !needs(provider).loads
+    );
 
     shop.coded("lib/libdep.so", "void older() {}", "");
     shop.coded("lib/new/libdep.so", "void newer() {}", "");
@@ -58,7 +67,11 @@ fn another_library_of_the_application_may_define_it_but_not_a_second_copy() {
 fn an_image_gets_the_drivers_symbols_with_the_driver() {
     let shop = Workshop::new();
     shop.library("libcuda.so.1", "", "");
-    let loads = |symbol| try_needs(&image(&shop, None), calling(&shop, "libx.so", symbol, "libcuda.so.1")).unwrap().loads;
+    let loads = |symbol| {
+        try_needs(&image(&shop, None), calling(&shop, "libx.so", symbol, "libcuda.so.1"))
+            .unwrap()
+            .loads
+    };
     assert!(loads("cuInit") && !loads("other"));
 }
 
@@ -75,7 +88,10 @@ fn the_images_jvm_has_its_own_symbols_and_libraries_and_its_libstdcxx_wins() {
     let with_jvm = image(&shop, Some("GLIBCXX_3.4.19"));
     assert!(!loads(&with_jvm, &modern) && !loads(&with_jvm, &made_up));
     assert!(loads(&with_jvm, &calling(&shop, "libz.so", "JVM_Real", "")));
-    assert!(loads(&with_jvm, &calling(&shop, "libz.so", "JAWT_GetAWT", "image/opt/java/21/lib/libjawt.so")));
+    assert!(loads(
+        &with_jvm,
+        &calling(&shop, "libz.so", "JAWT_GetAWT", "image/opt/java/21/lib/libjawt.so")
+    ));
 }
 
 #[test]

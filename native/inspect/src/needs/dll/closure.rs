@@ -47,7 +47,9 @@ impl Loader<'_> {
         let imports_of = |path: &str, linkage: &Rc<Linkage>| {
             let mut each = VecDeque::new();
             for linkage in [linkage.clone(), opened_later(path)] {
-                each.extend((0..linkage.imports.len()).map(|at| (path.to_owned(), linkage.clone(), at)));
+                each.extend(
+                    (0..linkage.imports.len()).map(|at| (path.to_owned(), linkage.clone(), at)),
+                );
             }
             each
         };

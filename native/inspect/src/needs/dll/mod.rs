@@ -50,7 +50,9 @@ fn dlls(binaries: &[Binary]) -> Vec<Dll> {
 
 fn loader<'all>(places: &'all Places, own: &'all [Dll], with: &'all [Dll]) -> Loader<'all> {
     let mut in_jars: HashMap<&str, Vec<&Dll>> = HashMap::new();
-    own.iter().filter(|dll| dll.is_in_jar).for_each(|dll| in_jars.entry(&dll.name).or_default().push(dll));
+    own.iter()
+        .filter(|dll| dll.is_in_jar)
+        .for_each(|dll| in_jars.entry(&dll.name).or_default().push(dll));
     in_jars.values_mut().for_each(|copies| copies.sort_by(|a, b| a.path.cmp(&b.path)));
     Loader { places, own, in_jars, with }
 }

@@ -132,7 +132,7 @@ impl Places {
     }
 
     /// Fails if a folder that Windows would search gave no answer, since what it holds is unknown.
-    pub(super) fn all_answered(&self) -> Result<(), ScanError> {
+    pub(crate) fn all_answered(&self) -> Result<(), ScanError> {
         self.mounts.all_answered().map_err(ScanError::from)
     }
 }

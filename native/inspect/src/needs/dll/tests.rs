@@ -1,6 +1,7 @@
 //! Tests the rules for DLLs on files that the tests write byte by byte, so that they run on any
 //! system.
 
+use std::path::PathBuf;
 use std::{fs, io};
 
 use proptest::prelude::*;
@@ -97,7 +98,8 @@ impl Windows {
         places.rest = vec![self.at("path")];
         places.schema = Some("api-ms-win-crt-heap-l1-1-0".bytes().flat_map(|it| [it, 0]).collect());
         let with: Vec<_> = with.iter().map(|name| self.at(name)).collect();
-        let (system, setting) = (System::Windows(Box::new(places)), Setting { with, ..Setting::default() });
+        let (system, setting) =
+            (System::Windows(Box::new(places)), Setting { with, ..Setting::default() });
         let judge = Judge::on(Some(system), &setting, &|_, _, _| ()).unwrap();
         judge.needs(&[self.at("app/top.dll")], &|_, _, _| ()).unwrap()
     }

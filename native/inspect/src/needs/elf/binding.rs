@@ -83,7 +83,8 @@ impl<'all> Binder<'all> {
     fn is_the_applications(&self, reference: &Reference, scope: &Scope) -> bool {
         let all = self.definitions.get_or_init(|| {
             let libraries = self.application.iter().enumerate();
-            let keys = libraries.flat_map(|(at, it)| it.dynamic.symbols.keys().map(move |key| (key, at)));
+            let keys =
+                libraries.flat_map(|(at, it)| it.dynamic.symbols.keys().map(move |key| (key, at)));
             let mut keys: Vec<_> = keys.collect();
             keys.sort_unstable();
             keys

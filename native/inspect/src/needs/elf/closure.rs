@@ -14,9 +14,9 @@ use crate::binary::dynamic::Dynamic;
 use crate::binary::limits::Allowance;
 use crate::binary::names::{is_named_like_a_library, unversioned};
 use crate::binary::symbols::Reference;
+use crate::needs::report::{Library, Need, Status, Undefined, Unmet};
 use crate::needs::{file_name, products};
 use crate::projects;
-use crate::needs::report::{Library, Need, Status, Undefined, Unmet};
 
 /// A closure of more libraries than this is deep. Real ones have fewer. The tests take a smaller
 /// number, to be quick.
@@ -87,7 +87,8 @@ impl<'all> Loader<'all> {
         }
         if closure.nodes.len() > DEEP || closure.nodes.iter().any(|node| node.is_summed_up) {
             let blocking = closure.needs.iter().filter(|need| need.blocks).take(8);
-            let faults = (blocking.cloned().collect(), closure.undefined.iter().take(8).cloned().collect());
+            let faults =
+                (blocking.cloned().collect(), closure.undefined.iter().take(8).cloned().collect());
             deep.insert(closure.nodes[0].object.identity.clone(), faults);
         }
         let refusal = match native.dynamic.is_program {
@@ -196,7 +197,8 @@ impl<'all> Closure<'all> {
 
     /// The libraries that this load brings in and whose own needs were followed.
     fn askers(nodes: &[Node<'all>]) -> impl Iterator<Item = usize> {
-        (0..nodes.len()).filter(|&at| nodes[at].object.origin != Origin::Resident && !nodes[at].is_summed_up)
+        (0..nodes.len())
+            .filter(|&at| nodes[at].object.origin != Origin::Resident && !nodes[at].is_summed_up)
     }
 
     fn check_symbols(&mut self, binder: &mut Binder, memory: &Allowance) -> io::Result<()> {
@@ -231,8 +233,11 @@ impl<'all> Closure<'all> {
                 // The loader lets a library pass that defines no version. But if its symbols have no
                 // table of versions either, the first use of one ends the process.
                 let symbols = &giver.object.dynamic.symbols;
-                let is_used = |it: &Reference| it.version.as_ref() == Some(wanted) && symbols.serves(it);
-                let is_fatal = || !symbols.has_versions && asker.dynamic.symbols.references.iter().any(is_used);
+                let is_used =
+                    |it: &Reference| it.version.as_ref() == Some(wanted) && symbols.serves(it);
+                let is_fatal = || {
+                    !symbols.has_versions && asker.dynamic.symbols.references.iter().any(is_used)
+                };
                 if defined.is_empty() && !is_fatal() || defined.contains(wanted) {
                     continue;
                 }

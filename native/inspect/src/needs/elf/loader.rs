@@ -42,6 +42,13 @@ impl<'all> Loader<'all> {
         let both = || own.iter().chain(with);
         let soname = |native: &'all Native| native.dynamic.soname.as_deref();
         let packed = both().filter(|native| native.archive.is_some());
+        let paths = |native: &'all Native| {
+            native
+                .aliases
+                .iter()
+                .chain([&native.path])
+                .map(move |path| (tidy(path.as_ref()), native))
+        };
         let folder = |native: &Native| {
             let path = path::absolute(&native.path).ok().filter(|_| native.archive.is_none())?;
             Some(path.parent()?.to_owned())
@@ -53,7 +60,7 @@ impl<'all> Loader<'all> {
             in_jars: index(own.iter().filter(|native| native.is_in_jar), soname),
             with: index(with.iter(), soname),
             by_file_name: index(both(), |native| Some(file_name(&native.path))),
-            in_archives: packed.map(|it| (tidy(it.path.as_ref()), it)).collect(),
+            in_archives: packed.flat_map(paths).collect(),
             own_folders: both().filter_map(folder).collect(),
             stray_folders: OnceCell::new(),
         }

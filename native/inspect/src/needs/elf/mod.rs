@@ -50,7 +50,8 @@ impl Linux {
 
     /// Whether the system's loader would consider a file that was built so.
     pub(super) fn takes(&self, built: Built) -> bool {
-        built == Built::For(self.platform()) || self.0.has_musl && built == Built::ForMusl(self.platform())
+        built == Built::For(self.platform())
+            || self.0.has_musl && built == Built::ForMusl(self.platform())
     }
 
     pub(super) fn has(&self, named: &Path) -> bool {
@@ -70,7 +71,8 @@ impl Linux {
     }
 
     fn natives(&self, binaries: &[Binary]) -> Vec<Native> {
-        let taken = binaries.iter().enumerate().filter(|(_, it)| it.is_loaded() && self.takes(it.built));
+        let taken =
+            binaries.iter().enumerate().filter(|(_, it)| it.is_loaded() && self.takes(it.built));
         taken.filter_map(|(index, binary)| Native::of(index, binary)).collect()
     }
 
@@ -82,7 +84,11 @@ impl Linux {
         let (own, with) = (self.natives(binaries), self.natives(with));
         if self.0.has_musl {
             let judge = |it: &Native| musl::judge(&self.0, it, binaries[it.index].code.is_some());
-            return Ok(own.iter().filter(|it| it.is_judged).map(|it| (it.index, judge(it))).collect());
+            return Ok(own
+                .iter()
+                .filter(|it| it.is_judged)
+                .map(|it| (it.index, judge(it)))
+                .collect());
         }
         let (mut session, memory) = (Session::new(&self.0, &own, &with), Allowance::for_results());
         let mut libraries = Vec::new();

@@ -18,7 +18,9 @@ pub(super) fn judge(system: &GlibcSystem, native: &Native, has_gpu_code: bool) -
     library.undefined = lacking(system, native);
     library.loads = false;
     library.problem = Some(match library.undefined.first() {
-        _ if has_gpu_code || needed.any(|it| products::uses_driver(it) || projects::is_for_cuda(it)) => {
+        _ if has_gpu_code
+            || needed.any(|it| products::uses_driver(it) || projects::is_for_cuda(it)) =>
+        {
             format!("It needs CUDA, which does not run with musl. {CURE}")
         }
         Some(first) => format!(

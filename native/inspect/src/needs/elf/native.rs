@@ -12,6 +12,8 @@ pub(super) struct Native {
     pub(super) index: usize,
     /// The library's path. `!/` separates an archive from a path inside it.
     pub(super) path: String,
+    /// The other paths that lead to it through the links of a tar file.
+    pub(super) aliases: Vec<String>,
     /// The outermost archive around it.
     pub(super) archive: Option<PathBuf>,
     pub(super) is_in_jar: bool,
@@ -36,6 +38,7 @@ impl Native {
         Some(Self {
             index,
             path: binary.path.clone(),
+            aliases: binary.aliases.clone(),
             archive: binary.archive.clone(),
             is_in_jar: binary.is_in_jar,
             is_in_wheel: binary.is_in_wheel(),
@@ -45,7 +48,8 @@ impl Native {
     }
 
     pub(super) fn host(&self) -> Host {
-        let mut unversioned = self.dynamic.symbols.references.iter().filter(|it| it.version.is_none());
+        let mut unversioned =
+            self.dynamic.symbols.references.iter().filter(|it| it.version.is_none());
         if self.dynamic.is_program {
             Host::Nothing
         } else if self.is_in_wheel

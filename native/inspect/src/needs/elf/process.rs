@@ -64,17 +64,20 @@ impl Jvm {
     pub(super) fn find(system: &GlibcSystem, own: &[Native]) -> Option<Self> {
         let mut brought = own.iter().filter(|native| file_name(&native.path) == "libjvm.so");
         if brought.clone().next().is_some() {
-            let around = |it: &Native| Path::new(&it.path).ancestors().find_map(|it| Self::at(system, it));
+            let around =
+                |it: &Native| Path::new(&it.path).ancestors().find_map(|it| Self::at(system, it));
             return brought.find_map(around);
         }
         let files = &system.files;
-        let running = env::current_exe().ok().filter(|it| !files.is_image() && it.ends_with("java"));
+        let running =
+            env::current_exe().ok().filter(|it| !files.is_image() && it.ends_with("java"));
         let home = files.variable("JAVA_HOME").filter(|home| !home.is_empty());
         let path = files.variable("PATH").unwrap_or_default();
         let folders = home.map(|home| format!("{home}/bin")).into_iter();
         let folders = folders.chain(path.split(':').chain(["/usr/bin"]).map(str::to_owned));
         let named = folders.map(|folder| files.on_system(&format!("{folder}/java")));
-        let of_launcher = |it: PathBuf| Self::at(system, files.find_optional(&it)?.parent()?.parent()?);
+        let of_launcher =
+            |it: PathBuf| Self::at(system, files.find_optional(&it)?.parent()?.parent()?);
         running.into_iter().chain(named).find_map(of_launcher).or_else(|| {
             // An image's command can name a JVM that is on no path.
             let homes = if files.is_image() { files.folders(&USUAL_HOMES) } else { Vec::new() };

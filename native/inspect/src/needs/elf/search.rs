@@ -43,9 +43,22 @@ pub(super) struct Object<'all> {
 pub(super) type Hit<'all> = Result<Object<'all>, (String, String)>;
 
 impl Object<'_> {
-    pub(super) fn on_disk(path: &Path, identity: PathBuf, dynamic: Rc<Dynamic>, origin: Origin) -> Self {
+    pub(super) fn on_disk(
+        path: &Path,
+        identity: PathBuf,
+        dynamic: Rc<Dynamic>,
+        origin: Origin,
+    ) -> Self {
         let folder = folder_of(&path::absolute(path).unwrap_or_default());
-        Self { path: path.display().to_string(), identity, folder, archive: None, is_in_jar: false, dynamic, origin }
+        Self {
+            path: path.display().to_string(),
+            identity,
+            folder,
+            archive: None,
+            is_in_jar: false,
+            dynamic,
+            origin,
+        }
     }
 }
 
@@ -70,7 +83,15 @@ impl<'all> Loader<'all> {
         if let Some(archive) = &native.archive {
             let (identity, folder) = (tidy(path), folder_of(path));
             let (path, archive) = (native.path.clone(), Some(archive.as_path()));
-            return Object { path, identity, folder, archive, is_in_jar: native.is_in_jar, dynamic, origin };
+            return Object {
+                path,
+                identity,
+                folder,
+                archive,
+                is_in_jar: native.is_in_jar,
+                dynamic,
+                origin,
+            };
         }
         let real = self.system.files.resolve(path).unwrap_or_else(|_| path.to_owned());
         // A JVM follows links before it hands a path to the loader, and so does the kernel.
@@ -149,7 +170,8 @@ impl<'all> Loader<'all> {
             let defaults = &system.default_folders;
             let cached = system.cached(name);
             if asker.is_some_and(|asker| asker.dynamic.skips_default_folders) {
-                return self.first(cached.filter(|path| !defaults.iter().any(|it| path.starts_with(it))));
+                return self
+                    .first(cached.filter(|path| !defaults.iter().any(|it| path.starts_with(it))));
             }
             self.first(cached).or_else(|| self.first_in(defaults.iter().cloned(), name))
         })

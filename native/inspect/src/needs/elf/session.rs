@@ -26,11 +26,19 @@ pub(super) struct Session<'all> {
 }
 
 impl<'all> Session<'all> {
-    pub(super) fn new(system: &'all GlibcSystem, own: &'all [Native], with: &'all [Native]) -> Self {
+    pub(super) fn new(
+        system: &'all GlibcSystem,
+        own: &'all [Native],
+        with: &'all [Native],
+    ) -> Self {
         Self { system, own, with, hosts: HashMap::new() }
     }
 
-    pub(super) fn follow(&mut self, native: &'all Native, memory: &Allowance) -> io::Result<Library> {
+    pub(super) fn follow(
+        &mut self,
+        native: &'all Native,
+        memory: &Allowance,
+    ) -> io::Result<Library> {
         let Self { system, own, with, .. } = *self;
         let (loader, binder, deep) = self.hosts.entry(native.host()).or_insert_with_key(|&host| {
             let loader = start(system, host, own, with);
@@ -51,7 +59,9 @@ impl<'all> Session<'all> {
                 ordered.push(native);
             } else if seen.insert(native.index) {
                 let find = |name: &String| {
-                    [&names.own, &names.by_file_name].iter().find_map(|it| nearest(it, name, &native.path))
+                    [&names.own, &names.by_file_name]
+                        .iter()
+                        .find_map(|it| nearest(it, name, &native.path))
                 };
                 pending.push((native, true));
                 pending.extend(native.dynamic.needed.iter().filter_map(find).map(|it| (it, false)));

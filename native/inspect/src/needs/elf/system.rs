@@ -32,8 +32,20 @@ pub(super) struct Cpu {
 }
 
 const CPUS: [Cpu; 2] = [
-    Cpu { name: "x86_64", platform: Platform::LinuxX86_64, cache_flags: 0x303, machine: EM_X86_64, loader: "/lib64/ld-linux-x86-64.so.2" },
-    Cpu { name: "aarch64", platform: Platform::LinuxAarch64, cache_flags: 0xa03, machine: EM_AARCH64, loader: "/lib/ld-linux-aarch64.so.1" },
+    Cpu {
+        name: "x86_64",
+        platform: Platform::LinuxX86_64,
+        cache_flags: 0x303,
+        machine: EM_X86_64,
+        loader: "/lib64/ld-linux-x86-64.so.2",
+    },
+    Cpu {
+        name: "aarch64",
+        platform: Platform::LinuxAarch64,
+        cache_flags: 0xa03,
+        machine: EM_AARCH64,
+        loader: "/lib/ld-linux-aarch64.so.1",
+    },
 ];
 
 impl Cpu {
@@ -86,7 +98,8 @@ impl GlibcSystem {
                 cache.entry(entry.name.to_owned()).or_default().push(entry.path.to_owned());
             }
         }
-        let library_path = setting.library_path.clone().or_else(|| files.variable("LD_LIBRARY_PATH"));
+        let library_path =
+            setting.library_path.clone().or_else(|| files.variable("LD_LIBRARY_PATH"));
         let mut system = Self {
             cpu,
             lib,
@@ -114,7 +127,8 @@ impl GlibcSystem {
         if has("GLIBC_2.33") && !self.files.is_image() {
             self.variants = variants();
         }
-        let is_allowed = self.files.variable("GLIBC_TUNABLES").is_some_and(|it| it.contains("execstack=2"));
+        let is_allowed =
+            self.files.variable("GLIBC_TUNABLES").is_some_and(|it| it.contains("execstack=2"));
         self.refuses_executable_stacks = has("GLIBC_2.41") && !is_allowed;
     }
 
@@ -192,7 +206,10 @@ fn is_loop(error: &io::Error) -> bool {
 fn cpu_of(files: &Files) -> io::Result<Cpu> {
     let own = CPUS.into_iter().find(|cpu| cpu.name == env::consts::ARCH);
     let found = if files.is_image() {
-        own.into_iter().chain(CPUS).find(|cpu| files.exists(cpu.loader) || files.exists(&cpu.musl())).or(own)
+        own.into_iter()
+            .chain(CPUS)
+            .find(|cpu| files.exists(cpu.loader) || files.exists(&cpu.musl()))
+            .or(own)
     } else {
         own.filter(|_| cfg!(target_os = "linux"))
     };

@@ -2,7 +2,6 @@
 
 mod bad_input;
 mod layouts;
-mod link_errors;
 mod remedies;
 pub(crate) mod workshop;
 

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::workshop::Workshop;
-use crate::needs::{self, ClassOrigin};
+use super::ClassOrigin;
+use crate::needs::tests::workshop::Workshop;
 
 const ABSENT: &str = "cannot open shared object file: No such file or directory";
 
 fn explain(message: &str) -> String {
-    needs::explain(&[message.to_owned()], None)
+    super::explain(&[message.to_owned()], None)
 }
 
 fn origin(jar: &Path, class_path: &[PathBuf]) -> ClassOrigin {
@@ -96,17 +96,17 @@ fn a_classs_jars_say_what_the_message_leaves_out() {
     let shop = Workshop::new();
     let class = split_project(&shop, "libfirst.so libsecond.so");
     for message in [format!("/gone/libjni.so: libfirst.so: {ABSENT}"), "It failed".to_owned()] {
-        let text = needs::explain(&[message], Some(&class));
+        let text = super::explain(&[message], Some(&class));
         assert!(text.contains("missing  libsecond.so") && !text.contains("libunwanted"), "{text}");
     }
     let of_another = format!("/gone/libother.so: libthird.so: {ABSENT}");
-    let text = needs::explain(&[of_another], Some(&class));
+    let text = super::explain(&[of_another], Some(&class));
     assert!(text.contains("holds libthird.so") && !text.contains("libsecond"), "{text}");
 }
 
 #[test]
 fn a_class_without_a_readable_jar_leaves_the_messages_advice() {
     let class = ClassOrigin { url: "jrt:/java.sql".to_owned(), class_path: Vec::new() };
-    let text = needs::explain(&[format!("/gone/libx.so: libfirst.so: {ABSENT}")], Some(&class));
+    let text = super::explain(&[format!("/gone/libx.so: libfirst.so: {ABSENT}")], Some(&class));
     assert!(text.contains("holds libfirst.so") && text.contains("not a local jar"), "{text}");
 }

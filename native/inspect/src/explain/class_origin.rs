@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
-use super::{Needs, Setting};
 use crate::Judge;
 use crate::binary::names::has_extension;
 use crate::binary::walk::ScanError;
+use crate::needs::{Needs, Setting};
 
 /// Where this JVM found a class.
 #[derive(Debug, Clone)]

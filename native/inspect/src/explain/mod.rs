@@ -4,16 +4,21 @@
 //! its jar once the file is deleted. Where neither can be read, `advice` makes do with the line.
 
 mod advice;
+mod class_origin;
 mod clue;
+
+#[cfg(test)]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod tests;
 
 use std::path::{Path, PathBuf};
 
+pub use class_origin::ClassOrigin;
 use clue::{Clue, Fault};
 use gpufacts_model::inert;
 
-use super::class_origin::ClassOrigin;
-use super::{Needs, Setting, file_name};
 use crate::Judge;
+use crate::needs::{Needs, Setting, file_name};
 
 const SEE_THE_JAR: &str = "Without the library's file, only this much is known. `gpufacts needs` on \
                            its jar lists all that is missing, and so does LibraryNeeds.explain with \
@@ -80,7 +85,9 @@ fn bears_out(needs: &Needs, fault: Fault) -> bool {
         _ if needs.loads => false,
         Fault::Missing(name) | Fault::PerhapsMissing(name) => is_unmet(name),
         Fault::Version { giver, .. } => is_unmet(file_name(giver)),
-        Fault::Symbol(name) => needs.libraries.iter().flat_map(|it| &it.undefined).any(|it| it.symbol == name),
+        Fault::Symbol(name) => {
+            needs.libraries.iter().flat_map(|it| &it.undefined).any(|it| it.symbol == name)
+        }
         _ => true,
     }
 }

@@ -3,9 +3,9 @@
 use gpufacts_model::inert;
 
 use super::clue::{Clue, Fault};
-use crate::needs::report::{Library, Need, Status, Unmet};
-use crate::needs::file_name;
 use crate::Judge;
+use crate::needs::file_name;
+use crate::needs::{Library, Need, Status, Unmet};
 
 /// The cause and the remedy, in whole sentences.
 pub(super) fn of(clue: Clue, judge: Option<&Judge>) -> String {
