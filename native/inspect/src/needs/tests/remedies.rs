@@ -3,7 +3,8 @@
 
 use super::workshop::{Workshop, for_another_cpu};
 use super::{judge, need, plain, remedy};
-use crate::needs::{Setting, Status, explain};
+use crate::explain;
+use crate::needs::{Setting, Status};
 
 /// An image has none of this machine's toolkits, so the advice is the same everywhere.
 fn image(shop: &Workshop) -> Setting {
