@@ -16,7 +16,7 @@ mod kernel_module;
 mod projects;
 
 pub use application::Platform;
-pub use binary::named::Unread;
+pub use binary::unread::Unread;
 pub use binary::walk::{Progress, ScanError};
 pub use explain::{ClassOrigin, explain};
 pub use judge::{

@@ -15,6 +15,7 @@ pub(crate) mod span;
 pub(crate) mod store;
 pub(crate) mod symbols;
 pub(crate) mod tar;
+pub(crate) mod unread;
 pub(crate) mod walk;
 
 mod decoder;

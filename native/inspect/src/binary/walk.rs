@@ -12,7 +12,7 @@ use super::store::{Disk, Kind, Store, not_regular, read_from};
 use super::tar::{self, Body, Tar};
 use super::wanted::{self, Role};
 use super::zip::{self, Zip};
-use super::{named, names};
+use super::{names, unread};
 
 /// The checkpoints for a gzipped tar file, which take 11 MiB.
 const CHECKPOINTS: usize = 256;
@@ -279,7 +279,7 @@ impl Walker<'_, '_> {
     ) -> io::Result<Seen> {
         let (is_ignored, depth) = (self.is_ignored(), around.depth + 1);
         if !is_ignored && !around.is_jar {
-            named::unread_kind(&self.path, &content.head(32)?).map_or(Ok(()), Err)?;
+            unread::unread_kind(&self.path, &content.head(32)?).map_or(Ok(()), Err)?;
         }
         let is_zip = zip::is_archive(content, &self.path)?;
         let tar = if is_zip { None } else { self.as_tar(content, limits, around)? };

@@ -82,8 +82,11 @@ impl Alternatives {
             return Choice { counted: vec![candidates[at]], note: Some(note), problem: None };
         }
         let problem = best(&cpu).map(|at| {
-            let ignored: Vec<String> =
-                cuda.iter().map(|build| ignore_option(binaries, build)).collect();
+            let kept = neighbours.with_needs(cpu[at].iter().copied());
+            let for_cuda = neighbours.with_needs(cuda.concat());
+            let mut ignored: Vec<String> =
+                for_cuda.difference(&kept).map(|&it| ignore_option(&binaries[it])).collect();
+            ignored.sort_unstable();
             format!(
                 "Of {count} builds of {name}, only the build for the CPU {verb}: {}. If the \
                  application is meant to run without a GPU, accept that with {}.",
@@ -111,16 +114,13 @@ fn has_cuda(neighbours: &Neighbours, build: &[usize]) -> bool {
             .any(|at| is_for_cuda(&binaries[at]))
 }
 
-/// The options that leave out a build.
-fn ignore_option(binaries: &[Binary], build: &[usize]) -> String {
-    let option = |&at: &usize| {
-        let (jar, entry) = binaries[at].archive_and_entry().unwrap_or_default();
-        // A pattern with no slash would match the name in every folder.
-        let pattern = match entry.contains('/') {
-            true => entry.to_owned(),
-            false => format!("{}!/{entry}", jar.rsplit(['/', '\\']).next().unwrap_or(jar)),
-        };
-        format!("--ignore {}", shell_word(&pattern, OperatingSystem::HOST))
+/// The option that leaves out one library of a jar.
+fn ignore_option(library: &Binary) -> String {
+    let (jar, entry) = library.archive_and_entry().unwrap_or_default();
+    // A pattern with no slash would match the name in every folder.
+    let pattern = match entry.contains('/') {
+        true => entry.to_owned(),
+        false => format!("{}!/{entry}", jar.rsplit(['/', '\\']).next().unwrap_or(jar)),
     };
-    build.iter().map(option).collect::<Vec<_>>().join(" ")
+    format!("--ignore {}", shell_word(&pattern, OperatingSystem::HOST))
 }

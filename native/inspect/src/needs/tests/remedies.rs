@@ -108,7 +108,7 @@ fn a_jar_supplies_its_nearest_sibling_and_passes_over_other_platforms() {
     let shop = Workshop::new();
     let library = shop.library("new/libx.so", "libdep.so", "");
     shop.library("old/libdep.so", "", "");
-    shop.library("new/libdep.so", "libx.so", "");
+    shop.library("new/libdep.so", "", "");
     shop.library("new/libtrt.so", "libabsent.so", "");
     shop.library("musl/libx.so", "libc.musl-x86_64.so.1", "");
     shop.write("riscv/libx.so", for_another_cpu(&library));

@@ -59,7 +59,8 @@ class CheckCommandTest {
       {"cubin ptx --for 80 --ignore p*", "runs", "0", "0"},
       {"cubin --for 90", "fails", "1", "1"},
       {"ptx --for 90 --cuda 13.0", "fails", "1", "1"},
-      {"cubin empty.jar --for 80", "unknown", "1", "1"},
+      {"cubin empty.jar --for 80", "runs", "0", "0"},
+{"empty.jar --for 80", "unknown", "1", "1"},
     };
     for (String[] row : cases) {
       JsonObject report = check(row[0] + " --json").exited(Integer.parseInt(row[2])).json();
@@ -70,11 +71,13 @@ class CheckCommandTest {
 
   @Test
   void theStatusSurvivesAReaderThatLeaves() throws Exception {
+    Path many = Places.newFolder();
+    for (int copy = 0; copy < 2000; copy++) {
+      Files.copy(folder.resolve("cubin"), many.resolve("cubin" + copy));
+    }
     // The report is larger than a pipe holds, so a write is sure to fail.
     new Command("bash", "-c", "set -o pipefail; \"$@\" | head -1", "bash")
-        .add(Arrays.asList(Places.built("gpufacts"), "check", "--for", "90"))
-        .add(Collections.nCopies(2000, "cubin"))
-        .in(folder)
+        .add(Arrays.asList(Places.built("gpufacts"), "check", "--for", "90", many))
         .run()
         .exited(1);
   }
@@ -90,7 +93,8 @@ class CheckCommandTest {
                 + "cubin    runs     fails\n"
                 + "ptx      jit      jit\n"
                 + "both     partial  partial\n\n"
-                + "Verdict for 8.0, 9.0 with a driver for CUDA 13.1: fails\n");
+                + "Verdict for 8.0, 9.0 with a driver for CUDA 13.1: fails\n"
++ "The check fails. Loading was not judged: name the system's files with --root.\n");
     assertThat(outcome.err).isEmpty();
   }
 

@@ -143,11 +143,12 @@ class LibraryNeedsTest {
     Machine machine = Machine.simulated("gpu 8.6");
 
     assertThat(machine.binary("needs", broken).exited(1).out).contains("missing  libabsent.so");
-    machine.binary("needs", broken, "--ignore", "libapp*").succeeded();
+    machine.binary("needs", broken, "--ignore", "libapp*").exited(1);
     machine.binary("needs", folder.resolve("absent")).exited(2);
-    assertThat(machine.binary("check", broken).succeeded().out)
-        .contains("Warning: libapp.so will not load", "gpufacts needs");
-    assertThat(machine.binary("check", broken, "--for=8.6").out).doesNotContain("Warning");
+    assertThat(machine.binary("check", broken).exited(1).out)
+        .contains("Problem: libapp.so will not load", "missing  libabsent.so");
+    assertThat(machine.binary("check", broken, "--for=8.6").succeeded().out)
+        .contains("Loading was not judged");
 
     Outcome picked = machine.binary("pick", broken, ptx, cubin).succeeded();
     assertThat(picked.out).isEqualTo(cubin + "\n");
