@@ -1,5 +1,5 @@
 //! Limits on the memory and work that reading a file may take, so that a corrupt or crafted file
-//! gives an error quickly. `docs/check.md` and `docs/images.md` state these limits.
+//! gives an error quickly. `docs/check.md` states these limits.
 
 use std::cell::Cell;
 use std::io;

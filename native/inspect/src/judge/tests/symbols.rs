@@ -121,3 +121,11 @@ fn the_cache_gives_one_path_even_if_that_file_has_gone() {
     shop.library("image/a/libdep.so", "", "");
     assert!(try_needs(&setting, library).unwrap().loads);
 }
+
+#[test]
+fn a_row_excuses_only_its_own_librarys_symbols() {
+    let shop = Workshop::new();
+    let source = "void cvFontQt(void); void f(void) { cvFontQt(); }";
+    assert!(needs(shop.coded("libjniopencv_highgui.so", source, "")).loads);
+    assert!(!needs(shop.coded("libother.so", source, "")).loads);
+}

@@ -129,9 +129,9 @@ fn builds_for_solaris_and_openbsd_do_not_fail_a_jar() {
     let shop = Workshop::new();
     shop.library("Linux/libx.so", "", "");
     shop.library("SunOS/libx.so", "libm.so.2", "");
-    shop.library("openbsd-x86-64/libx.so", "libpthread.so.26.1", "");
+    shop.library("x86_64-OpenBSD/libx.so", "libpthread.so.26.1", "");
     let needs =
-        judge(&plain(), shop.jar("x.jar", "Linux/libx.so SunOS/libx.so openbsd-x86-64/libx.so"));
+        judge(&plain(), shop.jar("x.jar", "Linux/libx.so SunOS/libx.so x86_64-OpenBSD/libx.so"));
     assert_eq!((needs.loads, needs.libraries.len(), needs.passed_over.len()), (true, 1, 2));
 }
 
