@@ -5,8 +5,8 @@
 use std::path::Path;
 use std::{env, fs, process};
 
-use gpufacts_inspect::fatbin::scan_bytes;
 use gpufacts_inspect::Judge;
+use gpufacts_inspect::fatbin::scan_bytes;
 use gpufacts_inspect::needs::Setting;
 use sha2::{Digest, Sha256};
 

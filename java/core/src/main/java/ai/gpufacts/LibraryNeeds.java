@@ -176,8 +176,8 @@ public final class LibraryNeeds {
   }
 
   /**
-   * Returns the libraries that were judged, without other platforms' builds and those
-   * alternative builds that do not count.
+   * Returns the libraries that were judged, without other platforms' builds and those alternative
+   * builds that do not count.
    *
    * @return an unmodifiable list
    */

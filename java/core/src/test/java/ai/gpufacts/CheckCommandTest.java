@@ -60,7 +60,7 @@ class CheckCommandTest {
       {"cubin --for 90", "fails", "1", "1"},
       {"ptx --for 90 --cuda 13.0", "fails", "1", "1"},
       {"cubin empty.jar --for 80", "runs", "0", "0"},
-{"empty.jar --for 80", "unknown", "1", "1"},
+      {"empty.jar --for 80", "unknown", "1", "1"},
     };
     for (String[] row : cases) {
       JsonObject report = check(row[0] + " --json").exited(Integer.parseInt(row[2])).json();
@@ -94,7 +94,8 @@ class CheckCommandTest {
                 + "ptx      jit      jit\n"
                 + "both     partial  partial\n\n"
                 + "Verdict for 8.0, 9.0 with a driver for CUDA 13.1: fails\n"
-+ "The check fails. Loading was not judged: name the system's files with --root.\n");
+                + "The check fails. Loading was not judged: name the system's files with"
+                + " --root.\n");
     assertThat(outcome.err).isEmpty();
   }
 

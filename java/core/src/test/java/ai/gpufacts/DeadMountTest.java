@@ -37,7 +37,10 @@ class DeadMountTest {
     assertThat(machine.binary("needs", app).exited(1).out).contains(folder);
     machine
         .jvmOption("-Dgpufacts.timeoutSeconds=0.5")
-        .run(() -> assertThat(LibraryNeeds.explain(catchThrowable(() -> System.load(app)))).contains(folder));
+        .run(
+            () ->
+                assertThat(LibraryNeeds.explain(catchThrowable(() -> System.load(app))))
+                    .contains(folder));
   }
 
   @Test

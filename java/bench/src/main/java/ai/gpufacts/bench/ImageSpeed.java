@@ -23,6 +23,7 @@ import java.util.Random;
 final class ImageSpeed {
   private static final int LIBRARIES = 36;
   private static final int LAYERS = 3;
+
   /** With gzip, the default gives layers of over 2 GB. A smaller number serves for a trial. */
   private static final int LIBRARY_MB =
       Integer.parseInt(System.getenv().getOrDefault("GPUFACTS_BENCH_LIBRARY_MB", "96"));

@@ -43,7 +43,8 @@ final class Fitness {
   }
 
   /** Judges the files as one application, and returns the warnings. */
-  private static List<String> check(List<String> files, List<CudaDevice> gpus, Diagnosis diagnosis) {
+  private static List<String> check(
+      List<String> files, List<CudaDevice> gpus, Diagnosis diagnosis) {
     String subject = Settings.CHECK + ": " + String.join(", ", files);
     List<String> warnings = new ArrayList<>();
     if (gpus.isEmpty()) {

@@ -14,6 +14,7 @@ import java.util.List;
 /** A container image in a folder, whose layers the system's own tar and compressors have made. */
 public final class OciLayout {
   public final Path folder;
+
   /** The layers' blobs, the lowest first. */
   public final List<Path> layers = new ArrayList<>();
 
@@ -51,7 +52,8 @@ public final class OciLayout {
             new Gson().toJson(env),
             plainDigests);
     JsonObject manifest =
-        store("manifest.v1+json", "{'schemaVersion':2,'config':%s,'layers':%s}", config, descriptors);
+        store(
+            "manifest.v1+json", "{'schemaVersion':2,'config':%s,'layers':%s}", config, descriptors);
     write("index.json", "{'schemaVersion':2,'manifests':[%s]}", manifest);
     write("oci-layout", "{'imageLayoutVersion':'1.0.0'}");
   }
