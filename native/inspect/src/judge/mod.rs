@@ -30,7 +30,7 @@ use crate::application::{Application, Binary, Built, Depth, Platform, Walker};
 use crate::binary::named::expand;
 use crate::binary::walk::{Linker, Progress, Reader, ScanError, Walk};
 use crate::fatbin::KINDS;
-use crate::needs::{Install, Library, Needs, Places, Setting, System};
+use crate::needs::{Install, Library, Needs, Setting, System};
 
 /// A [`Setting`], ready to judge any number of applications.
 pub struct Judge {
@@ -56,7 +56,7 @@ impl Judge {
     /// A judge of DLLs on an imaginary Windows that has no files. It exists so that the reader of
     /// DLLs can be fuzzed on any system.
     pub fn on_bare_windows() -> Result<Self, ScanError> {
-        let system = System::Windows(Box::new(Places::default()));
+        let system = System::Windows(Box::default());
         Self::on(Some(system), &Setting::default(), &|_, _, _| ())
     }
 

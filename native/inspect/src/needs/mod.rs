@@ -16,7 +16,7 @@ pub(crate) mod tests;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use dll::Places;
+use dll::Places;
 use gpufacts_model::OperatingSystem;
 pub(crate) use report::Unmet;
 pub use report::{Install, Library, Need, Needs, PassedOver, Status, Undefined};

@@ -16,7 +16,7 @@ import java.util.Optional;
 public final class Needs {
   /** What a quick test may run: the JDK, a C compiler, and programs that every Debian has. */
   private static final List<String> ALWAYS_THERE =
-      Arrays.asList("jar", "cc", "gzip", "ldd", "mkfifo", "setpriv", "tar");
+      Arrays.asList("jar", "cat", "cc", "gzip", "ldd", "mkfifo", "setpriv", "tar");
 
   private Needs() {}
 
