@@ -96,6 +96,7 @@ impl Report for Listing {
             hidden.extend(table::write(out, width, &STATUS_COLUMNS, rows)?);
         }
         let notes: Vec<String> = (live.iter().filter_map(|(gpu, status)| status_note(gpu, status)))
+            .chain(groups.iter().filter_map(|group| holders_note(group)))
             .chain(self.absences())
             .chain(self.cards_without_cuda())
             .chain(self.inventory.warnings.iter().map(|warning| format!("Warning from {warning}")))
@@ -164,6 +165,11 @@ fn identity_row(group: &[&Entry]) -> Vec<String> {
         or_dash(first.driver_version.as_ref()),
         apis.join(", "),
     ]
+}
+
+fn holders_note(group: &[&Entry]) -> Option<String> {
+    let holders = group.iter().find_map(|entry| entry.processes.as_ref())?.summary()?;
+    Some(format!("The memory of {} is held by {holders}.", label(&group[0].device)))
 }
 
 /// A label such as `cuda:1`. Each API and nvidia-smi number the same cards differently, so a reader

@@ -111,6 +111,8 @@ Examples:
   gpufacts needs app.jar
   # Will those of a folder of jars load in an image that `docker save` wrote?
   gpufacts needs lib --root image.tar
+  # Under which LD_LIBRARY_PATH would it find CUDA's libraries?
+  gpufacts needs app.jar --library-path
 
 Exit status:
   0  Every library that counts will load.
@@ -128,6 +130,41 @@ Exit status:
   1  No build both loads and runs on this machine.
   2  The usage is wrong, a file cannot be read, or gpufacts cannot judge this
      kind of system.";
+
+pub(crate) const REQUIRE: &str = "\
+Examples:
+  # Stop a script unless there are two GPUs with bfloat16.
+  gpufacts require 'gpus>=2,bf16'
+  # Would this build run on a saved machine?
+  gpufacts require cuda=12.4,sm_80,compute_90 --from t4.json
+
+Items:
+  cuda=12.4          The build was made with this CUDA.
+  sm_80, compute_90  These are the build's targets, of which one must suit.
+  capability>=7.5    Every visible GPU has this compute capability or more.
+  memory>=16GiB      CUDA can use this much of every visible GPU.
+  driver>=535        The driver has this release or a newer one.
+  gpus>=2            At least this many GPUs are visible.
+  bf16               Every visible GPU has this feature. Java's Feature lists
+                     them all.
+
+Exit status:
+  0  Every item holds.
+  1  An item does not hold, gpufacts cannot tell, or no GPU is usable.
+  2  The usage is wrong, an item is unknown, or a report cannot be read.";
+
+pub(crate) const USAGE: &str = "\
+Examples:
+  # How busy are the GPUs over the next half minute?
+  gpufacts usage --seconds 30
+  # Did this job use them? The answer goes to standard error, as time's does.
+  gpufacts usage -- java -jar job.jar
+
+Exit status:
+  0  The program succeeded, or without one, every GPU's load was measured.
+  1  Without a program: no GPU is usable, or a GPU does not give its load.
+  N  The program failed with status N, or signal N - 128 ended it.
+  2  The usage is wrong, or the program could not be started.";
 
 pub(crate) const STREAMS: &str = "\
 Examples:

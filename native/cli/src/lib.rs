@@ -6,17 +6,20 @@ mod completions;
 mod devices;
 mod discover;
 mod doctor;
+mod exit_status;
 mod help;
 mod needs;
 mod output;
 mod pick;
 mod progress;
 mod report;
+mod require;
 mod streams;
 mod subject;
 mod table;
 mod terminal;
 mod toolkits;
+mod usage;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -62,6 +65,12 @@ enum Command {
     /// Print which of several builds loads and runs best here
     #[command(after_help = help::PICK)]
     Pick(pick::Options),
+    /// Say whether this machine's GPUs and driver meet a requirement
+    #[command(after_help = help::REQUIRE)]
+    Require(require::Options),
+    /// Measure how the GPUs are used, for some seconds or while a program runs
+    #[command(after_help = help::USAGE)]
+    Usage(usage::Options),
     /// Run a program, and report its work on the default CUDA stream
     #[command(after_help = help::STREAMS)]
     Streams(streams::Options),
@@ -109,6 +118,8 @@ fn execute(arguments: Arguments, injection: Injection) -> io::Result<u8> {
         Command::Check(options) => check::run(options, output),
         Command::Needs(options) => needs::run(&options, output),
         Command::Pick(options) => pick::run(&options, output),
+        Command::Require(options) => require::run(&options, output),
+        Command::Usage(options) => usage::run(&options, output),
         Command::Streams(options) => streams::run(&options, injection, output),
         Command::Completions(options) => completions::run(&options, Arguments::command()),
     }

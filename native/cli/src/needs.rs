@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use gpufacts::machine::Source;
-use gpufacts::{Needs, Platform, Setting};
+use gpufacts::{Needs, Platform, Search, Setting, search_here};
 
 use crate::advice;
-use crate::output::{Output, Report};
+use crate::output::{Output, Report, print_for_script, unless_reader_left};
 use crate::progress::ProgressBar;
 
 #[derive(clap::Args)]
@@ -19,6 +19,9 @@ pub(crate) struct Options {
     system: System,
     #[command(flatten)]
     application: Application,
+    /// Print the LD_LIBRARY_PATH, or on Windows the PATH, under which it loads
+    #[arg(long)]
+    library_path: bool,
 }
 
 /// The options that say on which system the application runs.
@@ -30,11 +33,24 @@ pub(crate) struct System {
     /// linux-x86_64, linux-aarch64 or windows-x86_64 [default: that of the image or machine]
     #[arg(long, value_name = "NAME")]
     platform: Option<Platform>,
+    /// Count the libraries that CudaLibraries.load() would find and load
+    #[arg(long)]
+    load_cuda: bool,
+    /// A folder for that search to try first, which implies --load-cuda; repeat it for several
+    #[arg(long, value_name = "FOLDER")]
+    search: Vec<PathBuf>,
 }
 
 impl System {
     pub(crate) fn setting(&self, application: &Application) -> Setting {
-        Setting { root: self.root.clone(), platform: self.platform, ..application.setting() }
+        let is_searched = self.load_cuda || !self.search.is_empty();
+        let search = is_searched.then(|| Search { folders: self.search.clone(), gpus: Vec::new() });
+        Setting {
+            root: self.root.clone(),
+            search,
+            platform: self.platform,
+            ..application.setting()
+        }
     }
 }
 
@@ -56,7 +72,19 @@ impl Application {
 }
 
 pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
-    let setting = options.system.setting(&options.application);
+    let mut setting = options.system.setting(&options.application);
+    if options.library_path || setting.search.is_some() {
+        let folders = options.system.search.clone();
+        // An image runs on other GPUs than this machine's.
+        setting.search = Some(if setting.root.is_some() {
+            Search { folders, gpus: Vec::new() }
+        } else {
+            search_here(folders)
+        });
+    }
+    if options.library_path {
+        return print_library_path(&options.files, &setting, output);
+    }
     let needs = {
         let bar = ProgressBar::new();
         let progress = |path: &Path, done, total| bar.show(path, done, total);
@@ -66,6 +94,21 @@ pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
     // The answer rests on real files even where the GPUs are simulated, so it gets no such label.
     output.print(Source::Process, &needs)?;
     Ok((!needs.loads).into())
+}
+
+/// Standard output holds only the value, so that a script can use it as it is.
+fn print_library_path(files: &[PathBuf], setting: &Setting, output: Output) -> io::Result<u8> {
+    let answer = gpufacts::library_path(files, setting, &|_, _, _| ()).map_err(advice::for_scan)?;
+    match &answer.library_path {
+        _ if output.json => unless_reader_left(writeln!(
+            io::stdout(),
+            "{}",
+            gpufacts::json(Source::Process, &answer)?
+        ))?,
+        Some(value) => unless_reader_left(print_for_script(value.as_ref()))?,
+        None => _ = writeln!(io::stderr(), "{}", answer.needs),
+    }
+    Ok(answer.library_path.is_none().into())
 }
 
 impl Report for Needs {

@@ -1,6 +1,7 @@
 //! How reports reach standard output: as text for people, or as JSON.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
 use gpufacts::json;
 use gpufacts::machine::Source;
@@ -47,4 +48,13 @@ pub(crate) fn unless_reader_left(written: io::Result<()>) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         other => other,
     }
+}
+
+/// Prints a path byte for byte, unless a terminal would obey the control characters in it.
+pub(crate) fn print_for_script(path: &Path) -> io::Result<()> {
+    let mut out = io::stdout();
+    if out.is_terminal() {
+        return writeln!(out, "{}", printable(&path.to_string_lossy()));
+    }
+    out.write_all(&[path.as_os_str().as_encoded_bytes(), b"\n"].concat())
 }

@@ -1,13 +1,13 @@
 //! `gpufacts pick`.
 
-use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::PathBuf;
 
 use gpufacts::own_source;
 
 use crate::advice;
 use crate::needs::Application;
-use crate::output::{Output, printable, unless_reader_left};
+use crate::output::{Output, print_for_script, unless_reader_left};
 use crate::progress::ProgressBar;
 
 #[derive(clap::Args)]
@@ -38,16 +38,7 @@ pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
     } else {
         // Standard output holds only the path, so that a script can use it as it is.
         _ = writeln!(io::stderr(), "{}{pick}", source.label());
-        unless_reader_left(file.map_or(Ok(()), print_path))?;
+        unless_reader_left(file.map_or(Ok(()), print_for_script))?;
     }
     Ok(pick.picked.is_none().into())
-}
-
-/// Prints a path byte for byte, unless a terminal would obey the control characters in it.
-fn print_path(path: &Path) -> io::Result<()> {
-    let mut out = io::stdout();
-    if out.is_terminal() {
-        return writeln!(out, "{}", printable(&path.to_string_lossy()));
-    }
-    out.write_all(&[path.as_os_str().as_encoded_bytes(), b"\n"].concat())
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::{Command, ExitStatus};
+use std::process::Command;
 
 use clap::ValueHint;
 use gpufacts::machine::FailureName;
@@ -13,6 +13,7 @@ use serde::Serialize;
 
 use crate::BAD_USAGE;
 use crate::advice::advised;
+use crate::exit_status::as_a_shell_gives;
 use crate::output::{Output, Report};
 
 /// Where the library that `streams` injects comes from. The binary and the jar each carry their own.
@@ -84,14 +85,6 @@ fn explained(error: Error) -> io::Error {
         }
     };
     advised(error, advice)
-}
-
-fn as_a_shell_gives(status: ExitStatus) -> u8 {
-    #[cfg(unix)]
-    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        return 128 + signal as u8;
-    }
-    status.code().and_then(|code| code.try_into().ok()).unwrap_or(u8::MAX)
 }
 
 impl Run {

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use gpufacts_host::{Limits, Wanted};
+use gpufacts_host::{GRACE, Limits, Wanted, read_processes};
 use gpufacts_model::machine::{Api, Device, PciDevice, Source, Status};
+use gpufacts_model::usage::Processes;
 use gpufacts_model::{Listing, Unavailable};
 use serde::Serialize;
 
@@ -38,6 +39,8 @@ pub struct Entry {
     pub device: Device,
     /// Its live figures, which only NVIDIA's GPUs have.
     pub status: Option<Status>,
+    /// Who holds its memory, which only a live machine tells.
+    pub processes: Option<Processes>,
 }
 
 /// Takes stock of a machine under these APIs. `timeout` replaces the default deadline.
@@ -54,7 +57,13 @@ pub fn inventory(
         let read = || machine.statuses.get(device.uuid.as_ref()?).cloned();
         let twin = entries.iter().find(|entry| entry.device.group == device.group);
         let status = twin.and_then(|twin| twin.status.clone()).or_else(read);
-        entries.push(Entry { device, status });
+        let live = device.uuid.as_ref().filter(|_| matches!(subject, Subject::Here));
+        // A GPU whose memory NVML did not give would only cost a second wait.
+        let live =
+            live.filter(|_| status.as_ref().is_some_and(|it| it.used_memory_bytes.is_some()));
+        let read = || live.map(|uuid| read_processes(uuid, limits.deadline.at_least(GRACE)));
+        let processes = twin.and_then(|twin| twin.processes.clone()).or_else(read);
+        entries.push(Entry { device, status, processes });
     }
     let cards = machine.pci().filter(|_| apis.contains(&Api::Cuda)).unwrap_or_default().to_vec();
     Ok(Inventory { devices: entries, unavailable, warnings, cards, source: machine.source })

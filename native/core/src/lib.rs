@@ -13,12 +13,15 @@ mod discover;
 mod doctor;
 mod executor;
 mod json;
+mod libraries;
 mod needs;
 mod report;
+mod require;
 mod simulation;
 mod subject;
 mod target_gpus;
 mod toolkits;
+mod usage;
 mod versions;
 
 pub use check::{CheckError, CheckRequest, FleetChoice, check, driver_named};
@@ -28,25 +31,30 @@ pub use doctor::{diagnose, ensure_available, explain, try_kernel, with_trial};
 pub use executor::{ExecutorView, executor_faults, executor_report_with, survey_executor};
 // The questions that one crate below answers alone, and the types that the answers are made of.
 pub use gpufacts_host::{
-    Deadline, cuda, parse_seconds, read_status, scratch, set_timeout, write_user_file,
+    Deadline, Meter, cuda, parse_seconds, read_processes, read_status, scratch, set_timeout,
+    wait_passing_signals_on, write_user_file,
 };
-pub use gpufacts_inspect::needs::{Needs, Setting};
+pub use gpufacts_inspect::needs::{Needs, Search, Setting};
 pub use gpufacts_inspect::{
-    Check, ClassOrigin, Column, Pick, Platform, Problem, ProblemKind, Row, ScanError, Strictness,
-    Unread, explain as explain_link_error, fatbin,
+    Check, ClassOrigin, Column, Pick, Platform, Problem, ProblemKind, Requirement, Row, ScanError,
+    Strictness, Unread, explain as explain_link_error, fatbin,
 };
 pub use gpufacts_model::cards::{capability_named, has_tensor_cores};
+pub use gpufacts_model::usage::{Processes, Usage};
 pub use gpufacts_model::{
     ComputeCapability, Conditions, CudaVersion, Diagnosis, DriverRelease, GpuFault, Listing,
     Survey, inert, machine, printable,
 };
 pub use json::json;
+pub use libraries::{LibraryPath, library_path, load_libraries, needs_of_names, search_here};
 pub use needs::{needs, pick};
 pub use report::{report_text, whole_machine};
+pub use require::{Compliance, best_build, require};
 pub use simulation::{StandIn, check_replay, replay, simulate};
 pub use subject::{Subject, UnreadableSubject, own_source};
 pub use target_gpus::gpu_here;
 pub use toolkits::{toolkits, toolkits_of};
+pub use usage::start_meter;
 pub use versions::{driver_release, runtime_version};
 
 /// What a program or library that embeds this crate needs in order to serve as its own child process.

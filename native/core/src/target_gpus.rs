@@ -1,6 +1,6 @@
 //! The GPUs of a machine, in the form that GPU code is judged against.
 
-use gpufacts_host::{Deadline, Limits, Wanted, variable};
+use gpufacts_host::{Deadline, Limits, Wanted, cuda, variable};
 use gpufacts_inspect::fatbin::TargetGpu;
 use gpufacts_model::cuda::JitVariables;
 use gpufacts_model::machine::Machine;
@@ -21,6 +21,18 @@ pub(crate) fn gpus_here(
     deadline: Deadline,
 ) -> Result<Vec<TargetGpu>, String> {
     gpus_of(&gather(Wanted::gpus(), Limits::mostly_for_cuda(deadline)), level)
+}
+
+/// As [`gpus_here`], by the quickest route that is certain of the capability.
+pub(crate) fn gpus_by_shortcut(deadline: Deadline) -> Result<Vec<TargetGpu>, cuda::Error> {
+    let mut capabilities = match cuda::shared_capability(deadline)? {
+        Some(shared) => vec![shared],
+        None => cuda::Gpus::get(deadline)?.all().iter().map(|gpu| gpu.capability).collect(),
+    };
+    capabilities.sort_unstable();
+    capabilities.dedup();
+    let level = cuda::Driver::get(deadline)?.level()?;
+    Ok(capabilities.into_iter().map(|it| gpu_here(it, Some(level))).collect())
 }
 
 /// What [`gpus_here`] would say on the given machine.

@@ -17,6 +17,8 @@ mod signals;
 mod simulation;
 mod system;
 mod toolkit;
+mod trust;
+mod usage;
 mod user_file;
 mod vulkan;
 mod waiting;
@@ -26,21 +28,22 @@ mod windows_paths;
 #[cfg(windows)]
 pub use dylib::pin;
 pub use dylib::resident::libraries as resident_libraries;
-pub use dylib::{file_loaded_as, file_of, open as open_library};
+pub use dylib::{file_loaded_as, file_of, load_for_good, open as open_library};
 pub use environment::variable;
-pub use nvml::read_status;
 pub use once::UntilSuccess;
 #[cfg(any(target_os = "linux", windows))]
 pub use probes::serve_parent;
 pub use probes::{
-    GRACE, ModuleReader, Wanted, gather, gather_under, read_confinement, replay, try_kernels,
+    GRACE, ModuleReader, Wanted, gather, gather_under, read_confinement, read_status, replay,
+    try_kernels,
 };
 pub use report_file::{UnreadableReport, read_report, report_name};
 pub use signals::wait as wait_passing_signals_on;
 pub use simulation::start as start_simulation;
 pub use system::library_cache::{Entry as CachedLibrary, entries as cached_libraries};
 pub use system::{LoadError, Tree, matches_name, numbers, resolved as real_path};
-pub use toolkit::roots as toolkit_roots;
+pub use trust::who_could_replace;
+pub use usage::{Meter, read_processes};
 pub use user_file::write_user_file;
 #[cfg(any(target_os = "linux", windows))]
 pub use waiting::child::{ARGUMENT as CHILD_ARGUMENT, Program, set_program};

@@ -20,7 +20,8 @@ pub use binary::unread::Unread;
 pub use binary::walk::{Progress, ScanError};
 pub use explain::{ClassOrigin, explain};
 pub use judge::{
-    Build, Cell, Check, Column, Judge, Pick, Problem, ProblemKind, Row, Strictness, Target, pick,
+    BadRequirement, Build, Cell, Check, Column, Equipment, Judge, Pick, Problem, ProblemKind,
+    Requirement, Row, Strictness, Target, pick,
 };
 pub use kernel_module::read_kernel_module;
 

@@ -33,6 +33,17 @@ pub(crate) fn opened_later(library: &str) -> impl Iterator<Item = &'static str> 
     row("opens", library).into_iter().flatten()
 }
 
+/// The patterns of the libraries that one opens later if they are there.
+pub(crate) fn may_open(library: &str) -> impl Iterator<Item = &'static str> + use<> {
+    row("may-open", library).into_iter().flatten()
+}
+
+/// Whether the library is a part of another, which opens it later.
+pub(crate) fn is_part(library: &str) -> bool {
+    let mut rows = ROWS.iter().filter(|row| row[0] == "opens" || row[0] == "may-open");
+    rows.any(|row| row[2].split(' ').any(|pattern| matches(pattern, library)))
+}
+
 pub(crate) fn is_for_cuda(library: &str) -> bool {
     row("cuda", library).is_some()
 }
@@ -65,7 +76,7 @@ mod tests {
     fn every_row_has_its_columns_and_a_kind_that_is_read() {
         let lines = gpufacts_model::PROJECTS_TABLE.lines().filter(|line| !line.starts_with('#'));
         assert_eq!(lines.count(), ROWS.len());
-        let kinds = "optional alias opens cuda unlisted jvm defines interpreter excused";
+        let kinds = "optional alias opens may-open cuda unlisted jvm defines interpreter excused";
         assert!(ROWS.iter().all(|row| kinds.split(' ').any(|kind| kind == row[0])));
     }
 }

@@ -2,17 +2,17 @@
 
 use std::time::Duration;
 
-use jni::Env;
 use jni::errors::Error;
 use jni::objects::{JObject, JObjectArray, JString};
 use jni::sys::jlong;
+use jni::{Env, JValue, jni_sig, jni_str};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::failure::Failure;
 use crate::jdk::Jdk;
 
-/// Builds `value` from `Map`, `List`, `String`, `Long`, `Boolean` and null, with the same keys as
+/// Builds `value` from `Map`, `List`, `String`, `Long`, `Double`, `Boolean` and null, with the same keys as
 /// its JSON. Java reads the result through `Fields`.
 pub(crate) fn to_java<'local>(
     env: &mut Env<'local>,
@@ -27,10 +27,22 @@ fn build<'local>(env: &mut Env<'local>, value: &Value) -> Result<JObject<'local>
         Value::Null => Ok(JObject::null()),
         Value::String(text) => env.new_string(text).map(JObject::from),
         Value::Bool(flag) => jdk.boolean(env, *flag),
-        Value::Number(number) => {
-            let whole = number.as_i64().or(number.as_u64().map(u64::cast_signed));
-            jdk.long(env, whole.expect("no result has a fraction"))
-        }
+        Value::Number(number) => match number.as_i64().or(number.as_u64().map(u64::cast_signed)) {
+            Some(whole) => jdk.long(env, whole),
+            None => {
+                let (class, value) = (
+                    jni_str!("java/lang/Double"),
+                    [JValue::Double(number.as_f64().unwrap_or_default())],
+                );
+                env.call_static_method(
+                    class,
+                    jni_str!("valueOf"),
+                    jni_sig!("(D)Ljava/lang/Double;"),
+                    &value,
+                )?
+                .l()
+            }
+        },
         Value::Array(items) => jdk.list(env, items, build),
         Value::Object(entries) => jdk.map(env, entries, build),
     }

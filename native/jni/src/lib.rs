@@ -29,13 +29,16 @@ mod fatbin;
 mod gate;
 mod injection;
 mod jdk;
+mod libraries;
 mod link;
 mod logging;
 mod needs;
 mod package;
 mod reading;
+mod requirement;
 mod simulation;
 mod streams;
+mod usage;
 
 /// The natives of each class in the `internal` package, by the class's simple name.
 const NATIVES: &[(&str, &[jni::NativeMethod])] = &[
@@ -46,7 +49,10 @@ const NATIVES: &[(&str, &[jni::NativeMethod])] = &[
     ("DoctorNatives", doctor::METHODS),
     ("GateNatives", gate::METHODS),
     ("GpuCodeNatives", fatbin::METHODS),
+    ("LibrariesNatives", libraries::METHODS),
     ("NeedsNatives", needs::METHODS),
+    ("RequirementNatives", requirement::METHODS),
     ("Simulation", simulation::METHODS),
     ("StreamNatives", streams::METHODS),
+    ("UsageNatives", usage::METHODS),
 ];

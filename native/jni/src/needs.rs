@@ -74,7 +74,7 @@ fn judge_class<'local>(
     urls: JObjectArray<JString>,
 ) -> Result<JObject<'local>, Failure> {
     let class = class_origin(env, &urls)?.expect("Java sends the class's own URL");
-    needs_to_java(env, class.needs())
+    needs_to_java(env, class.needs(None))
 }
 
 fn needs_to_java<'local>(

@@ -10,6 +10,7 @@ pub mod cuda;
 pub mod drivers;
 pub mod machine;
 pub mod report;
+pub mod usage;
 
 mod as_text;
 mod capability;

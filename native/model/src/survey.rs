@@ -21,6 +21,8 @@ pub struct Survey {
     pub faults: Vec<GpuFault>,
     /// What is amiss, such as each address that names no usable GPU.
     pub warnings: Vec<String>,
+    /// A warning that matters only if `nvidia-smi`'s numbers were given out as the addresses.
+    pub unlike_order: Option<String>,
     /// The names of the parts that did not answer in time, of which a later survey may know more.
     pub overdue: Vec<&'static str>,
 }
@@ -105,7 +107,7 @@ impl Survey {
         if !survey.ordinals.is_empty()
             && addresses.iter().any(|it| it.trim().parse::<u32>().is_ok())
         {
-            survey.warnings.extend(unlike_order(machine, &visible));
+            survey.unlike_order = unlike_order(machine, &visible);
         }
         survey
     }
@@ -148,8 +150,10 @@ fn unlike_order(machine: &Machine, visible: &[&Identity]) -> Option<String> {
     (!renumbered.is_empty()).then(|| {
         format!(
             "CUDA's order of GPUs differs from nvidia-smi's ({}). Addresses are read as CUDA ordinals. \
-             That is right for GpuDiscoveryPlugin's, but Spark's getGpusResources.sh gives nvidia-smi's. \
-             With that script, set {DEVICE_ORDER}=PCI_BUS_ID and leave {VISIBLE_DEVICES} unset.",
+             Spark's getGpusResources.sh gives nvidia-smi's numbers, so with that script, set \
+             {DEVICE_ORDER}=PCI_BUS_ID and leave {VISIBLE_DEVICES} unset. If the worker runs \
+             GpuDiscoveryPlugin, the addresses are right: name that plugin in the application's \
+             spark.resources.discoveryPlugin too, and this warning stops.",
             renumbered.join(", ")
         )
     })
@@ -257,7 +261,9 @@ mod tests {
         let card = |uuid: &str| json!({"uuid": uuid, "capability": "8.6"});
         let hidden_first = json!([card("GPU-0"), card("GPU-3f9c1b2a-77d0-4e51-9a3c-0b5d6e7f8a90")]);
         let shifted = [("/nvml/value/cards", hidden_first)];
-        assert!(survey(&shifted, &["0"]).warnings[0].contains("(CUDA's 0 is nvidia-smi's 1)"));
-        assert!(survey(&shifted, &["GPU-3f9c1b2a"]).warnings.is_empty());
+        assert!(
+            survey(&shifted, &["0"]).unlike_order.unwrap().contains("(CUDA's 0 is nvidia-smi's 1)")
+        );
+        assert!(survey(&shifted, &["GPU-3f9c1b2a"]).unlike_order.is_none());
     }
 }

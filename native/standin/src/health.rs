@@ -118,10 +118,9 @@ export! {
         mode.set(unit(device, FUNCTION)?.gpu.attribute(COMPUTE_MODE))
     }
 
-    fn nvmlDeviceGetComputeRunningProcesses_v3(device: usize, count: Out<c_uint>, first: Out<[u64; 2]>) {
-        let gpu = unit(device, FUNCTION)?.gpu;
-        let [holder, held] = ["holder", "held"].map(|name| u64::from(gpu.figure(name)));
-        count.set((holder != 0).into()).and(first.set([holder, held << 20]))
+    fn nvmlDeviceGetComputeRunningProcesses_v3(device: usize, count: Option<&mut c_uint>, records: Out<[u64; 3]>) {
+        let processes = unit(device, FUNCTION)?.gpu.processes();
+        records.set_all(processes.into_iter().map(|(id, bytes)| [id, bytes, 0]).collect(), count)
     }
 
     fn nvmlDeviceGetMaxMigDeviceCount(device: usize, count: Out<c_uint>) {

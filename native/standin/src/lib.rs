@@ -32,3 +32,4 @@ mod launch;
 mod nvml;
 mod out;
 mod visibility;
+mod work;

@@ -22,6 +22,8 @@
 //! | `speed N` | CUDA puts the highest first | by capability |
 //! | `mig N` | MIG is on, with this many instances | off |
 //! | `figure NAME N` | One of NVML's figures of health: `uncorrected`, `events`, `recovery`, `rows`, `rows-failed`, `pages`, `unrepairable`, `sram`, `fabric-state`, `fabric-status`, `fabric-health`, `confidential` (on the first GPU: 1 before the GPUs are marked ready, 2 after), `id` (the PCI device id), `holder` (a process id), `held` (the MiB that it holds) or `licence` (1 for a vGPU without, 2 with) | 0 |
+//! | `load PERCENT` | How busy it is | 20, and 1 more for each GPU before it |
+//! | `process ID MIB` | A process that holds this much memory. `held` is then the least that is in use | |
 //! | `figures-after FILE` | The figures are 0 until this file exists, so that a card can turn bad | |
 //! | `attribute ID VALUE` | One `CUdevice_attribute` | common limits, else 0 |
 //! | `fail FUNCTION CODE` | Calls about this GPU return the code | |
@@ -54,6 +56,8 @@ pub(crate) struct DescribedGpu {
     attributes: Vec<(i32, i32)>,
     figures: Vec<(String, u32)>,
     figures_after: Option<PathBuf>,
+    load: Option<u32>,
+    processes: Vec<(u64, u64)>,
 }
 
 #[derive(Default)]
@@ -126,6 +130,8 @@ impl DescribedMachine {
             ("speed", Some(gpu)) => gpu.speed = value.parse().ok()?,
             ("mig", Some(gpu)) => gpu.mig_instances = Some(value.parse().ok()?),
             ("figure", Some(gpu)) => gpu.figures.push(pair(value, ' ')?),
+            ("load", Some(gpu)) => gpu.load = Some(value.parse().ok()?),
+            ("process", Some(gpu)) => gpu.processes.push(pair(value, ' ')?),
             ("figures-after", Some(gpu)) => gpu.figures_after = Some(value.into()),
             ("attribute", Some(gpu)) => gpu.attributes.push(pair(value, ' ')?),
             _ => return None,
@@ -167,6 +173,8 @@ impl DescribedGpu {
             attributes: Vec::new(),
             figures: Vec::new(),
             figures_after: None,
+            load: None,
+            processes: Vec::new(),
         }
     }
 
@@ -179,8 +187,28 @@ impl DescribedGpu {
         self.address.clone().unwrap_or_else(|| format!("0000:{:02X}:00.0", self.pci_bus()))
     }
 
+    fn is_before_its_figures(&self) -> bool {
+        self.figures_after.as_ref().is_some_and(|file| !file.exists())
+    }
+
+    pub(crate) fn has_own_load(&self) -> bool {
+        self.load.is_some()
+    }
+
+    pub(crate) fn load(&self) -> u32 {
+        let described = |load| if self.is_before_its_figures() { 0 } else { load };
+        self.load.map_or(20 + self.index as u32, described)
+    }
+
+    /// The id of each process, and the bytes that it holds.
+    pub(crate) fn processes(&self) -> Vec<(u64, u64)> {
+        let holder = [self.figure("holder"), self.figure("held")].map(u64::from).into();
+        let listed = self.processes.iter().copied().filter(|_| !self.is_before_its_figures());
+        listed.chain([holder]).filter(|&(id, _)| id != 0).map(|(id, mib)| (id, mib << 20)).collect()
+    }
+
     pub(crate) fn figure(&self, name: &str) -> u32 {
-        if self.figures_after.as_ref().is_some_and(|file| !file.exists()) {
+        if self.is_before_its_figures() {
             return 0;
         }
         self.figures.iter().find(|(set, _)| set == name).map_or(0, |&(_, value)| value)
@@ -248,9 +276,9 @@ impl Unit {
         [kind, &hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-")
     }
 
-    /// What the process that the figure `holder` names has left.
     pub(crate) fn free_memory(self) -> u64 {
-        self.memory().saturating_sub(u64::from(self.gpu.figure("held")) << 20)
+        let listed: u64 = self.gpu.processes().iter().map(|(_, bytes)| bytes).sum();
+        self.memory().saturating_sub(listed.max(u64::from(self.gpu.figure("held")) << 20))
     }
 
     pub(crate) fn memory(self) -> u64 {

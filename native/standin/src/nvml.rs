@@ -20,7 +20,7 @@ const ARGUMENT_VERSION_MISMATCH: i32 = 25;
 const RESERVED_BYTES: u64 = 480 << 20;
 
 /// `nvmlClocksEventReasonSwPowerCap`, which is no fault.
-const POWER_CAP: u64 = 0x4;
+pub(crate) const POWER_CAP: u64 = 0x4;
 
 static INITIALISED: AtomicBool = AtomicBool::new(false);
 
@@ -43,9 +43,16 @@ pub(crate) fn unit(handle: usize, function: &str) -> Result<Unit, i32> {
 }
 
 /// The card's place in PCI order. MIG instances have no sensors of their own.
-fn card(handle: usize, function: &str) -> Result<c_uint, i32> {
+pub(crate) fn card(handle: usize, function: &str) -> Result<c_uint, i32> {
     let unit = unit(handle, function)?;
     unit.instance.map_or(Ok(unit.gpu.index as c_uint), |_| Err(INVALID_ARGUMENT))
+}
+
+/// A card after the first is at its power cap, unless its load is described.
+pub(crate) fn clock_events(handle: usize, function: &str) -> Result<u64, i32> {
+    let gpu = unit(handle, function)?.gpu;
+    let usual = if card(handle, function)? == 0 || gpu.has_own_load() { 0 } else { POWER_CAP };
+    Ok(usual | u64::from(gpu.figure("events")))
 }
 
 export! {
@@ -124,7 +131,7 @@ export! {
             return Err(NOT_SUPPORTED);
         }
         let place = card(device, FUNCTION)?;
-        gpu_and_memory.set([20 + place, 10 + place])
+        gpu_and_memory.set([unit(device, FUNCTION)?.gpu.load(), 10 + place])
     }
 
     fn nvmlDeviceGetTemperature(device: usize, sensor: c_uint, celsius: Out<c_uint>) {
@@ -149,8 +156,7 @@ export! {
     }
 
     fn nvmlDeviceGetCurrentClocksThrottleReasons(device: usize, reasons: Out<u64>) {
-        let usual = if card(device, FUNCTION)? == 0 { 0 } else { POWER_CAP };
-        reasons.set(usual | u64::from(unit(device, FUNCTION)?.gpu.figure("events")))
+        reasons.set(clock_events(device, FUNCTION)?)
     }
 
     fn nvmlDeviceGetTotalEccErrors(device: usize, kind: c_uint, counter: c_uint, count: Out<u64>) {

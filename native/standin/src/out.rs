@@ -1,6 +1,6 @@
 //! Results that go back through a caller's pointer.
 
-use std::ffi::c_char;
+use std::ffi::{c_char, c_uint};
 
 /// A C out-parameter.
 #[repr(transparent)]
@@ -12,6 +12,19 @@ impl<T> Out<T> {
     pub(crate) fn set(&self, value: T) -> Result<(), i32> {
         // SAFETY: the C API requires a pointer that is null or valid for a T.
         unsafe { self.0.as_mut() }.map(|slot| *slot = value).ok_or(1)
+    }
+
+    /// Fills an array that has room for `count` items, and leaves their number there. Too little
+    /// room gives NVML's code for that.
+    pub(crate) fn set_all(&self, items: Vec<T>, count: Option<&mut c_uint>) -> Result<(), i32> {
+        let room = std::mem::replace(count.ok_or(1)?, items.len() as c_uint);
+        if items.len() > room as usize {
+            return Err(7);
+        }
+        items
+            .into_iter()
+            .enumerate()
+            .try_for_each(|(at, item)| Self(self.0.wrapping_add(at)).set(item))
     }
 }
 

@@ -34,7 +34,7 @@ impl StandIn {
                     "attributes {}",
                     ids.fold(attribute::COMPUTE_CAPABILITY_MINOR, i32::max)
                 ));
-                lines.extend(gpus.iter().flat_map(describe));
+                lines.extend(gpus.iter().flat_map(|gpu| describe(gpu, machine)));
             }
             Part::Absent(error) | Part::Failed(error) => match error.code {
                 _ if error.name == FailureName::NoDriver => lines.clear(),
@@ -48,7 +48,7 @@ impl StandIn {
     }
 }
 
-fn describe(gpu: &VisibleGpu) -> Vec<String> {
+fn describe(gpu: &VisibleGpu, machine: &Machine) -> Vec<String> {
     let mut lines = vec![format!("gpu {}", gpu.capability)];
     lines.extend(gpu.attributes.iter().map(|(id, value)| format!("attribute {id} {value}")));
     if matches!(gpu.identity, Part::TimedOut(_)) {
@@ -62,6 +62,13 @@ fn describe(gpu: &VisibleGpu) -> Vec<String> {
             lines.extend(texts.map(|(key, text)| format!("{key} {}", printable(text))));
             lines.push(format!("memory {}", identity.total_memory_bytes));
             lines.push(format!("uuid {:x}", u128::from_be_bytes(identity.uuid.bytes)));
+            let status = machine.statuses.get(&identity.uuid.to_string());
+            let free = gpu.free_memory_bytes.or_else(|| gpu.room.as_ref()?.free_bytes);
+            let held = free.map(|free| identity.total_memory_bytes.saturating_sub(free) >> 20);
+            lines.extend(held.map(|held| format!("figure held {held}")));
+            lines.extend(
+                status.and_then(|it| it.gpu_utilization_percent).map(|it| format!("load {it}")),
+            );
             lines.extend(identity.uuid.mig.then(|| "mig 1".to_owned()));
         }
         Err(error) => {

@@ -32,19 +32,30 @@ pub struct MissingSymbol(pub &'static str);
 pub fn open(name: impl AsRef<OsStr>) -> Result<Library, LoadError> {
     step::load(name.as_ref());
     // SAFETY: this runs the initialisers of a library that the user or the system chose for this name.
-    unsafe { load(name.as_ref()) }.map_err(|error| {
-        // libloading's own message says only "dlopen failed". The reason is in its source.
-        let words = error.source().map_or_else(|| error.to_string(), ToString::to_string);
-        // Windows' message does not name the file, so the name is added.
-        let file = cfg!(windows).then(|| format!("{}: ", name.as_ref().display()));
-        LoadError::from_loader(&name.as_ref().to_string_lossy(), file.unwrap_or_default() + &words)
-    })
+    unsafe { load(name.as_ref()) }.map_err(|error| load_error(name.as_ref(), &error))
+}
+
+fn load_error(name: &OsStr, error: &libloading::Error) -> LoadError {
+    // libloading's own message says only "dlopen failed". The reason is in its source.
+    let words = error.source().map_or_else(|| error.to_string(), ToString::to_string);
+    // Windows' message does not name the file, so the name is added.
+    let file = cfg!(windows).then(|| format!("{}: ", name.display()));
+    LoadError::from_loader(&name.to_string_lossy(), file.unwrap_or_default() + &words)
 }
 
 #[cfg(unix)]
 unsafe fn load(name: &OsStr) -> Result<Library, libloading::Error> {
     // SAFETY: the caller vouches for the library.
     unsafe { Library::new(name) }
+}
+
+/// Loads a library as the JVM would, unless the process has one of this name, and never closes it.
+pub fn load_for_good(name: &str, file: &OsStr) -> Result<(), LoadError> {
+    if file_loaded_as(name).is_some() || resident::libraries().iter().any(|(own, _)| own == name) {
+        return Ok(());
+    }
+    // SAFETY: this runs the initialisers of a library that the caller has chosen to load.
+    unsafe { Library::new(file) }.map(std::mem::forget).map_err(|error| load_error(file, &error))
 }
 
 /// Opens one of the driver's libraries and never closes it. They start threads, so closing them is

@@ -178,19 +178,25 @@ impl NvmlGpu<'_> {
         // SAFETY: the handle is NVML's, and the struct has the layout that its version names.
         if unsafe { call!(self.nvml, nvmlDeviceGetMemoryInfo_v2(self.handle, &mut memory)) }.is_ok()
         {
-            return Ok(Memory { used: memory.used, free: memory.free });
+            return Ok(Memory { used: memory.used, free: memory.free, is_all_held: true });
         }
         // Drivers before 510 lack the newer call, and others have refused it with various codes.
         let older: Result<sys::nvmlMemory_t, Error> = read!(self, nvmlDeviceGetMemoryInfo());
-        older.map(|it| Memory { used: it.used, free: it.free }).or_else(|error| {
-            self.shared_memory().filter(|_| error.code() == Some(NOT_SUPPORTED)).ok_or(error)
-        })
+        older.map(|it| Memory { used: it.used, free: it.free, is_all_held: false }).or_else(
+            |error| {
+                self.shared_memory().filter(|_| error.code() == Some(NOT_SUPPORTED)).ok_or(error)
+            },
+        )
     }
 
     /// The system's memory, if this GPU has none of its own.
     fn shared_memory(&self) -> Option<Memory> {
         let system = self.capability().ok()?.is_integrated().then(|| Tree::own().memory())??;
-        Some(Memory { used: system.total - system.available, free: system.available })
+        Some(Memory {
+            used: system.total - system.available,
+            free: system.available,
+            is_all_held: false,
+        })
     }
 
     /// The card that holds this MIG instance.
@@ -233,4 +239,6 @@ impl NvmlGpu<'_> {
 pub(super) struct Memory {
     pub(super) used: u64,
     pub(super) free: u64,
+    /// All that is used is held by the GPU's processes.
+    pub(super) is_all_held: bool,
 }

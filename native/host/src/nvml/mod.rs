@@ -15,9 +15,10 @@ mod reading;
 mod recent;
 mod status;
 mod sys;
+mod work;
 
 pub(crate) use checkup::conditions;
 pub use error::Error;
 pub use library::{Nvml, NvmlGpu};
-pub use reading::read_status;
-pub(crate) use reading::{Reading, free_memory, holders};
+pub(crate) use reading::{Reading, free_memory, holders, holders_and_total};
+pub(crate) use work::look;

@@ -29,8 +29,17 @@ impl NvmlGpu<'_> {
         ])
     }
 
+    /// The processes that hold the GPU's memory, each once.
+    pub(super) fn holders(&self) -> Result<Vec<Holder>, Error> {
+        let mut all = self.compute_processes()?;
+        let mut drawing = self.graphics_processes().unwrap_or_default();
+        drawing.retain(|one| all.iter().all(|other| other.pid != one.pid));
+        all.append(&mut drawing);
+        Ok(all)
+    }
+
     /// The processes that draw with the GPU, such as a display server.
-    pub(super) fn graphics_processes(&self) -> Result<Vec<Holder>, Error> {
+    fn graphics_processes(&self) -> Result<Vec<Holder>, Error> {
         let all = &self.nvml.functions;
         self.processes([
             &all.nvmlDeviceGetGraphicsRunningProcesses_v3,

@@ -60,31 +60,31 @@ impl Reading {
 
 /// The bytes of a GPU's memory that no process has allocated.
 pub(crate) fn free_memory(uuid: Uuid, deadline: Deadline) -> Result<u64, Error> {
-    ask_about(uuid, deadline, |gpu| gpu.memory().map(|memory| memory.free))
+    ask_about(&uuid.to_string(), deadline, |gpu| gpu.memory().map(|memory| memory.free))
 }
 
 /// The processes that hold a GPU's memory, each once, as far as this one may see them.
 pub(crate) fn holders(uuid: Uuid, deadline: Deadline) -> Result<Vec<Holder>, Error> {
-    ask_about(uuid, deadline, |gpu| {
-        let mut all = gpu.compute_processes()?;
-        let mut drawing = gpu.graphics_processes().unwrap_or_default();
-        drawing.retain(|one| all.iter().all(|other| other.pid != one.pid));
-        all.append(&mut drawing);
-        Ok(all)
-    })
+    ask_about(&uuid.to_string(), deadline, |gpu| gpu.holders())
+}
+
+/// As [`holders`], with the memory that all processes hold together if that is known.
+pub(crate) fn holders_and_total(
+    uuid: &str,
+    deadline: Deadline,
+) -> (Result<Vec<Holder>, Error>, Option<u64>) {
+    let both = ask_about(uuid, deadline, |gpu| {
+        Ok((gpu.holders(), gpu.memory().ok().filter(|it| it.is_all_held).map(|it| it.used)))
+    });
+    both.unwrap_or_else(|error| (Err(error), None))
 }
 
 fn ask_about<T: Clone + Send + 'static>(
-    uuid: Uuid,
+    uuid: &str,
     deadline: Deadline,
     question: fn(&NvmlGpu) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    let uuid = uuid.to_string();
+    let uuid = uuid.to_owned();
     let (nvml, lane) = (Nvml::get(deadline)?, lane_of(&uuid));
     lane.ask(lane.shorten(deadline), move || question(&nvml.gpu_named(&uuid)?))?
-}
-
-/// The live figures of the GPU whose UUID prints as `uuid`. This never initialises CUDA.
-pub fn read_status(uuid: &str, deadline: Deadline) -> Status {
-    Reading::start(uuid, deadline).wait(deadline.brief())
 }

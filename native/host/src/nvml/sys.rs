@@ -13,6 +13,10 @@ pub(super) const NVML_CLOCK_SM: c_uint = 1;
 pub(super) const NVML_CLOCK_MEM: c_uint = 2;
 pub(super) const NVML_MEMORY_ERROR_TYPE_CORRECTED: c_uint = 0;
 pub(super) const NVML_MEMORY_ERROR_TYPE_UNCORRECTED: c_uint = 1;
+pub(super) const NVML_GPU_UTILIZATION_SAMPLES: c_uint = 1;
+pub(super) const NVML_VALUE_TYPE_UNSIGNED_INT: c_uint = 1;
+pub(super) const NVML_PERF_POLICY_POWER: c_uint = 0;
+pub(super) const NVML_PERF_POLICY_THERMAL: c_uint = 1;
 pub(super) const NVML_VOLATILE_ECC: c_uint = 0;
 pub(super) const NVML_COMPUTEMODE_EXCLUSIVE_PROCESS: c_uint = 3;
 pub(super) const NVML_GPU_VIRTUALIZATION_MODE_VGPU: c_uint = 2;
@@ -50,6 +54,22 @@ pub(super) const MEMORY_V2: c_uint = size_of::<nvmlMemory_v2_t>() as c_uint | 2 
 pub(super) struct nvmlUtilization_t {
     pub gpu: c_uint,
     pub memory: c_uint,
+}
+
+#[repr(C)]
+#[derive(Default, Clone, Copy)]
+pub(super) struct nvmlSample_t {
+    /// Microseconds since 1970.
+    pub time_stamp: u64,
+    /// A union, of which an unsigned int is the first half.
+    pub value: [c_uint; 2],
+}
+
+#[repr(C)]
+#[derive(Default)]
+pub(super) struct nvmlViolationTime_t {
+    pub reference_time: u64,
+    pub violation_nanos: u64,
 }
 
 #[repr(C)]
@@ -172,6 +192,8 @@ crate::dylib::functions!(Functions {
     fn nvmlDeviceGetMemoryInfo_v2(device: nvmlDevice_t, memory: *mut nvmlMemory_v2_t);
     fn nvmlDeviceGetDeviceHandleFromMigDeviceHandle(instance: nvmlDevice_t, device: *mut nvmlDevice_t);
     fn nvmlDeviceGetUtilizationRates(device: nvmlDevice_t, rates: *mut nvmlUtilization_t);
+    fn nvmlDeviceGetSamples(device: nvmlDevice_t, kind: c_uint, after: u64, value_type: *mut c_uint, count: *mut c_uint, samples: *mut nvmlSample_t);
+    fn nvmlDeviceGetTotalEnergyConsumption(device: nvmlDevice_t, millijoules: *mut u64);
     fn nvmlDeviceGetPowerUsage(device: nvmlDevice_t, milliwatts: *mut c_uint);
     fn nvmlDeviceGetEnforcedPowerLimit(device: nvmlDevice_t, milliwatts: *mut c_uint);
     fn nvmlDeviceGetClockInfo(device: nvmlDevice_t, clock: c_uint, megahertz: *mut c_uint);
@@ -198,7 +220,8 @@ crate::dylib::functions!(Functions {
     fn nvmlDeviceGetSramEccErrorStatus(device: nvmlDevice_t, status: *mut nvmlEccSramErrorStatus_v1_t);
     // This function's struct holds only the flag.
     fn nvmlDeviceGetUnrepairableMemoryFlag_v1(device: nvmlDevice_t, flag: *mut c_uint);
-    // CUDA 13 deprecates these three, but older drivers lack their successors.
+    // CUDA 13 deprecates these four, but older drivers lack their successors.
+    fn nvmlDeviceGetViolationStatus(device: nvmlDevice_t, policy: c_uint, time: *mut nvmlViolationTime_t);
     fn nvmlDeviceGetGpuFabricInfo(device: nvmlDevice_t, fabric: *mut nvmlGpuFabricInfo_t);
     fn nvmlDeviceGetTemperature(device: nvmlDevice_t, sensor: c_uint, celsius: *mut c_uint);
     fn nvmlDeviceGetCurrentClocksThrottleReasons(device: nvmlDevice_t, reasons: *mut u64);

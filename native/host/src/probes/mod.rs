@@ -35,16 +35,17 @@ pub use foreign::serve_parent;
 use gpufacts_model::OperatingSystem;
 use gpufacts_model::machine::{
     Cause, Condition, Driver, Kernel, Libraries, Machine, Management, Part, Runtime, Search,
-    Source, Step, found,
+    Source, Status, Step, found,
 };
 pub use trial::try_kernels;
 pub use unloaded::ModuleReader;
 use waiter::Waiter;
 pub use wanted::Wanted;
 
+use crate::nvml::Reading;
 use crate::system::{Tree, descriptors};
 use crate::toolkit;
-use crate::waiting::{Lane, Limits, Probe, Run};
+use crate::waiting::{Deadline, Lane, Limits, Probe, Run};
 
 /// The time that quick work still gets when it could begin only at the deadline.
 pub const GRACE: Duration = Duration::from_millis(250);
@@ -67,6 +68,13 @@ pub fn replay(machine: Machine) {
 /// The machine that this process runs on, or the one that the testkit puts in its place.
 pub fn gather(wanted: Wanted, limits: Limits, reader: ModuleReader) -> Machine {
     REPLAYED.get().cloned().unwrap_or_else(|| picture(&Tree::own(), wanted, limits, reader))
+}
+
+/// The live figures of the GPU whose UUID prints as `uuid`, or those that were saved if the machine
+/// is a replayed one. This never initialises CUDA.
+pub fn read_status(uuid: &str, deadline: Deadline) -> Status {
+    let saved = REPLAYED.get().and_then(|machine| machine.statuses.get(uuid));
+    saved.cloned().unwrap_or_else(|| Reading::start(uuid, deadline).wait(deadline.brief()))
 }
 
 /// The machine whose files are under `root`. Nothing is loaded or run.

@@ -1,17 +1,13 @@
 //! Reads how much memory each visible GPU has left, and who holds it where a context would not fit.
 
-use std::fs;
-
-use gpufacts_model::machine::{Holder, Identity, Machine, Part, Room};
+use gpufacts_model::machine::{Identity, Machine, Part, Room};
 
 use super::GRACE;
 use crate::cuda::{CudaDevice, Gpus};
 use crate::nvml;
 use crate::system::Tree;
-use crate::waiting::{Deadline, Lane};
-
-/// What `/proc/self/ns/pid` leads to outside every container, from the kernel's `proc_ns.h`.
-const FIRST_PID_NAMESPACE: &str = "pid:[4026531836]";
+use crate::system::process_names::with_names;
+use crate::waiting::Deadline;
 
 pub(super) fn add(machine: &mut Machine, deadline: Deadline) {
     let has_nvml = machine.nvml.found().is_some();
@@ -44,28 +40,4 @@ fn read(device: &'static CudaDevice, gpu: &Identity, has_nvml: bool, deadline: D
         room.holders = Some(with_names(holders, deadline));
     }
     room
-}
-
-fn with_names(holders: Vec<Holder>, deadline: Deadline) -> Vec<Holder> {
-    // Reading another process's files waits for that process's locks.
-    static LANE: Lane = Lane::new("gpufacts-names");
-    let (unnamed, named) =
-        (holders.clone(), |holder: Holder| Holder { name: name_of(holder.pid), ..holder });
-    LANE.ask(deadline, move || holders.into_iter().map(named).collect()).unwrap_or(unnamed)
-}
-
-/// Some drivers give the host's ids in a container. So a process of this namespace lends its name
-/// only if this is the host's namespace, or if it has one of NVIDIA's nodes open.
-fn name_of(pid: u32) -> Option<String> {
-    let is_on_host =
-        fs::read_link("/proc/self/ns/pid").is_ok_and(|it| it.as_os_str() == FIRST_PID_NAMESPACE);
-    let has_node_open = || {
-        let mut open = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
-        open.any(|entry| {
-            fs::read_link(entry.path()).is_ok_and(|it| it.as_os_str() == "/dev/nvidiactl")
-        })
-    };
-    let tree = Tree::own();
-    (tree.is_host() && (is_on_host || has_node_open()))
-        .then(|| tree.text(&format!("/proc/{pid}/comm")))?
 }

@@ -9,6 +9,7 @@ mod memory;
 mod names;
 mod node;
 pub(crate) mod place;
+pub(crate) mod process_names;
 mod real_path;
 #[cfg(test)]
 pub(crate) mod testing;

@@ -14,7 +14,7 @@ use gpufacts_model::machine::{Note, Problem, Source};
 
 use super::{names, resolved};
 use crate::simulation;
-use crate::waiting::{around_dead, step};
+use crate::waiting::step;
 
 /// The most links to follow for one name, which is as many as Linux follows.
 const MOST_LINKS: u32 = 40;
@@ -28,8 +28,6 @@ pub struct Tree {
     root: Option<PathBuf>,
     source: Source,
     notes: RefCell<Vec<Note>>,
-    /// Paths that hang, and so count as absent.
-    dead: Vec<PathBuf>,
 }
 
 enum Obstacle {
@@ -42,12 +40,6 @@ impl Tree {
     /// This machine's files.
     pub fn host() -> Self {
         Self::default()
-    }
-
-    /// Searches this machine's files as if those on a dead mount were absent. Returns `None` if
-    /// there are too many such mounts to wait for.
-    pub fn search_live<T: Send + 'static>(search: fn(&Self) -> T) -> Option<T> {
-        around_dead(move |dead| search(&Self { dead, ..Self::default() }))
     }
 
     /// The files of the machine that this process asks about: its own, or a simulated one's.
@@ -140,9 +132,6 @@ impl Tree {
             ErrorKind::NotFound | ErrorKind::NotADirectory => Obstacle::Absent,
             _ => Obstacle::Faulty(folder(), Problem::Other(unreadable(&error))),
         };
-        if self.dead.contains(&entry) {
-            return Err(Obstacle::Absent);
-        }
         step::path(&entry);
         if !fs::symlink_metadata(&entry).map_err(obstacle)?.is_symlink() {
             return Ok(entry);

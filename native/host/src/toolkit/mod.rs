@@ -9,5 +9,4 @@ mod places;
 mod search;
 mod version;
 
-pub use search::roots;
 pub(crate) use search::search_in;

@@ -27,11 +27,6 @@ pub(crate) fn search_in(tree: &Tree) -> Search {
     Search { toolkits, notes: tree.notes() }
 }
 
-/// The folders that may be a toolkit's root, in the order of the search. Nothing is run.
-pub fn roots(tree: &Tree) -> Vec<PathBuf> {
-    places::roots(tree).into_iter().map(|(root, _)| root).collect()
-}
-
 /// Merges the toolkits that consist of the same files, since a folder of links to a toolkit is not
 /// a second toolkit.
 fn merge_aliases(found: impl Iterator<Item = Toolkit>) -> Vec<Toolkit> {

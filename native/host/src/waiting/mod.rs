@@ -19,7 +19,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use deadline::{Deadline, Limits, parse_seconds, set_timeout};
 pub(crate) use lane::{Lane, Ticket};
 pub use mounts::Mounts;
-pub(crate) use mounts::around_dead;
 pub(crate) use probe::{Answer, Probe, Run};
 
 /// Keeps glibc from reserving 64 MiB of addresses for each lane's thread, which would make a limit

@@ -13,9 +13,6 @@ use super::deadline::Deadline;
 use super::lane::{Lane, Ticket};
 use super::{lock, step};
 
-/// The most dead paths that one search waits for before it gives up.
-const MOST_DEAD: usize = 4;
-
 /// The lanes of all callers. A job has a lane to itself, so that a dead mount holds up no other.
 static LANES: Mutex<Lanes> = Mutex::new(Lanes { idle: Vec::new(), stuck: Vec::new() });
 
@@ -77,17 +74,6 @@ fn attempt<T: Send + 'static>(
     }
     let answer = lock(&shared.1).take();
     Some(answer.expect("the work on a path has panicked"))
-}
-
-/// Runs an optional search of many paths, which records each as a step. If it hangs, it is run again.
-/// Each run is told the paths to keep away from.
-pub(crate) fn around_dead<T: Send + 'static>(
-    search: impl Fn(Vec<PathBuf>) -> T + Clone + Send + 'static,
-) -> Option<T> {
-    (0..=MOST_DEAD).find_map(|_| {
-        let (dead, search) = (lock(&LANES).dead(), search.clone());
-        attempt("".as_ref(), Deadline::for_path().brief(), move || search(dead))
-    })
 }
 
 /// One search's use of paths that the user did not name. It remembers which gave no answer.
@@ -198,12 +184,6 @@ mod tests {
         assert!(mounts.optionally(subject, || unreachable!()).is_none());
         assert_eq!(mounts.optionally("/live".as_ref(), || 7), Some(7));
         assert!(mounts.all_answered().is_ok());
-    }
-
-    #[test]
-    fn a_search_is_told_which_paths_are_dead() {
-        let _held = hang(&Mounts::default(), "/avoided");
-        assert!(around_dead(|dead| dead).unwrap().contains(&"/avoided".into()));
     }
 
     #[test]

@@ -14,6 +14,7 @@ const PLATFORM_WORDS: [&str; 20] = [
 ];
 
 /// A library, a program, or a file of GPU code.
+#[derive(Clone)]
 pub(crate) struct Binary {
     /// Its path. `!/` separates an archive from a path inside it.
     pub(crate) path: String,

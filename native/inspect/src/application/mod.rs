@@ -61,6 +61,24 @@ impl Application {
         Ok(found)
     }
 
+    /// An application of one library, which does nothing but need libraries of these names.
+    pub(crate) fn asking_for(names: &[String], platform: Platform) -> Self {
+        let binary = Binary {
+            path: "The application".to_owned(),
+            aliases: Vec::new(),
+            archive: None,
+            is_in_jar: false,
+            is_named: true,
+            is_ignored: false,
+            is_program: false,
+            built: Built::For(platform),
+            links: Links::asking_for(names, platform),
+            code: None,
+        };
+        let (others, unfinished) = Default::default();
+        Self { binaries: vec![binary], others, unfinished, memory: Allowance::for_results() }
+    }
+
     fn add(&mut self, item: Item, named: &Path, depth: Depth) -> io::Result<Seen> {
         let is_wanted = |built| depth.platforms.iter().any(|&it| built == Built::For(it));
         let Recognised { built, is_program, links } = match recognise(item, &is_wanted)? {

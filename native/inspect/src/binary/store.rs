@@ -59,7 +59,7 @@ impl Store for Disk {
         match fs::metadata(path)?.file_type().into() {
             // A pipe that a shell passes as /dev/fd/N has no real path.
             Kind::Other => Ok((path.canonicalize().unwrap_or_else(|_| path.into()), Kind::Other)),
-            kind => Ok((path.canonicalize()?, kind)),
+            kind => Ok((gpufacts_host::real_path(path)?, kind)),
         }
     }
 

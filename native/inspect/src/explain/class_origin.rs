@@ -9,7 +9,7 @@ use percent_encoding::percent_decode_str;
 use crate::Judge;
 use crate::binary::names::has_extension;
 use crate::binary::walk::ScanError;
-use crate::needs::{Needs, Setting};
+use crate::needs::{Needs, Search, Setting};
 
 /// Where this JVM found a class.
 #[derive(Debug, Clone)]
@@ -25,7 +25,18 @@ impl ClassOrigin {
     ///
     /// Many projects keep their libraries apart from their classes, as in `jcuda-natives` beside
     /// `jcuda`. So a jar with no library stands for the jars whose names start with the same word.
-    pub fn needs(&self) -> Result<Needs, ScanError> {
+    pub fn needs(&self, search: Option<&Search>) -> Result<Needs, ScanError> {
+        let judge = |jars: &[String], with: Vec<String>| {
+            let with = with.into_iter().map(PathBuf::from).collect();
+            let setting = Setting {
+                with,
+                in_this_process: true,
+                search: search.cloned(),
+                ..Setting::default()
+            };
+            let jars: Vec<PathBuf> = jars.iter().map(PathBuf::from).collect();
+            Judge::new(&setting, &|_, _, _| ())?.needs(&jars, &|_, _, _| ())
+        };
         let own = path_of(&self.url).ok_or_else(|| ScanError {
             path: self.url.clone(),
             cause: io::Error::new(ErrorKind::InvalidInput, "not a local jar or folder"),
@@ -57,13 +68,6 @@ impl ClassOrigin {
         });
         jars
     }
-}
-
-fn judge(jars: &[String], with: Vec<String>) -> Result<Needs, ScanError> {
-    let with = with.into_iter().map(PathBuf::from).collect();
-    let setting = Setting { with, in_this_process: true, ..Setting::default() };
-    let jars: Vec<PathBuf> = jars.iter().map(PathBuf::from).collect();
-    Judge::new(&setting, &|_, _, _| ())?.needs(&jars, &|_, _, _| ())
 }
 
 /// The path of the folder or innermost jar in a class loader's URL, with `!/` after an outer jar.

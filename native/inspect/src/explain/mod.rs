@@ -107,7 +107,7 @@ fn from_file(clue: Clue, file: &Path, judge: &Judge) -> String {
 }
 
 fn from_jar(clue: Clue, class: &ClassOrigin, advice: &dyn Fn() -> String) -> String {
-    match class.needs() {
+    match class.needs(None) {
         Ok(needs) if needs.libraries.is_empty() => {
             format!("{}\nThe class's jars hold no library for this platform.", advice())
         }

@@ -71,7 +71,7 @@ fn the_message_outweighs_a_file_that_shows_another_fault() {
 #[test]
 fn a_class_stands_for_its_projects_jars_which_see_the_others() {
     let shop = Workshop::new();
-    let needs = split_project(&shop, "").needs().unwrap();
+    let needs = split_project(&shop, "").needs(None).unwrap();
     assert_eq!((needs.loads, needs.libraries.len()), (true, 1), "{needs}");
 }
 
@@ -85,7 +85,7 @@ fn a_class_in_a_fat_jar_finds_its_siblings_there() {
         let mut class_path: Vec<_> =
             names.split(' ').map(|name| format!("{start}{name}!/")).collect();
         class_path.push(format!("file:{fat}"));
-        let needs = ClassOrigin { url: class_path[0].clone(), class_path }.needs().unwrap();
+        let needs = ClassOrigin { url: class_path[0].clone(), class_path }.needs(None).unwrap();
         let missing: Vec<&str> = needs.install.iter().map(|it| it.product.as_str()).collect();
         assert_eq!((needs.libraries.len(), missing), (1, vec!["libfirst.so"]), "{needs}");
     }

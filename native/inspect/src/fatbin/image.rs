@@ -1,5 +1,6 @@
 //! One piece of GPU code: what it was compiled for, and how it is stored.
 
+use std::cmp::Reverse;
 use std::fmt;
 
 use gpufacts_model::{ComputeCapability, CudaVersion};
@@ -39,6 +40,14 @@ pub enum Suffix {
 pub struct PtxVersion(pub u16, pub u16);
 
 impl PtxVersion {
+    /// The version that a toolkit writes, which is the newest that it knows.
+    pub(super) fn of(toolkit: CudaVersion) -> Self {
+        let all = (4..100).flat_map(|major| (0..10).map(move |minor| Self(major, minor)));
+        all.filter(|it| it.toolkit() <= toolkit)
+            .max_by_key(|it| (it.toolkit(), Reverse(*it)))
+            .unwrap_or(Self(4, 0))
+    }
+
     /// The CUDA version that brought it, and so the lowest level of a driver that compiles it.
     pub fn toolkit(self) -> CudaVersion {
         let (major, minor) = match (u32::from(self.0), u32::from(self.1)) {

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
-use gpufacts_model::ComputeCapability;
+use gpufacts_model::{ComputeCapability, CudaVersion};
 use serde::{Deserialize, Serialize};
 
 use super::container::Container;
 use super::device_link;
-use super::image::{Image, Kind, Suffix, Target};
+use super::image::{Image, Kind, Packing, PtxVersion, Suffix, Target};
 use crate::binary::limits::Allowance;
 
 /// A file that holds GPU code.
@@ -47,6 +47,28 @@ pub struct Modules {
     pub(super) toolkit: u32,
     /// The file has GPU code that is not where its sections say, so it cannot be listed.
     pub(super) is_unlisted: bool,
+}
+
+impl Modules {
+    /// The code of a build that is known only by its targets, and perhaps by its CUDA.
+    pub(crate) fn declared(targets: &[Target], cuda: Option<CudaVersion>) -> Self {
+        let image = |&target: &Target| {
+            let ptx = cuda.filter(|_| target.kind == Kind::Ptx).map(PtxVersion::of);
+            Image { target: Target { ptx, ..target }, packing: Packing::Plain }
+        };
+        let module = Module { images: targets.iter().map(image).collect(), inputs: Vec::new() };
+        Self {
+            counted: vec![(module, 1)],
+            toolkit: cuda.map_or(0, |it| it.major),
+            is_unlisted: false,
+        }
+    }
+
+    /// The CUDA major that built the code. Only PTX shows that for certain.
+    pub(crate) fn built_with(&self) -> Option<u32> {
+        let mut images = self.counted.iter().flat_map(|(module, _)| &module.images);
+        images.any(|image| image.target.ptx.is_some()).then_some(self.toolkit)
+    }
 }
 
 /// A container that the driver loads as a whole.

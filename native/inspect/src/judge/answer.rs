@@ -134,7 +134,8 @@ impl Check {
 
     /// The lines that follow the verdicts: the notes, and the count of the files that were set aside.
     pub fn remarks(&self) -> Vec<String> {
-        self.notes.iter().cloned().chain(set_aside(&self.passed_over)).collect()
+        let searched = self.needs.iter().flat_map(Needs::searched);
+        self.notes.iter().cloned().chain(searched).chain(set_aside(&self.passed_over)).collect()
     }
 
     /// The last line, which says whether the application passes and what was not judged.

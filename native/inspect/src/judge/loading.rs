@@ -39,6 +39,11 @@ impl<'all> Loading<'all> {
         self.libraries.get(&at).into_iter().flat_map(|it| &it.needs).map(|need| need.name.as_str())
     }
 
+    /// Takes the libraries that count in a selection.
+    pub(super) fn into_counted(mut self, selection: &Selection) -> Vec<Library> {
+        selection.counted.iter().filter_map(|at| self.libraries.remove(at)).collect()
+    }
+
     /// The answer about the libraries that count in any of these selections.
     pub(super) fn conclude(mut self, selections: &[&Selection]) -> Result<Needs, ScanError> {
         let counted: BTreeSet<usize> =
@@ -63,6 +68,7 @@ impl<'all> Loading<'all> {
             problems,
             install,
             lacks_driver,
+            ..Needs::default()
         })
     }
 }

@@ -10,8 +10,11 @@ mod check;
 mod loading;
 mod neighbours;
 mod pick;
+mod rank;
+mod requirement;
 mod runtime;
 mod selection;
+mod supply;
 
 #[cfg(test)]
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -24,13 +27,15 @@ pub use answer::{Cell, Check, Column, Problem, ProblemKind, Row};
 pub use check::{Strictness, Target};
 use loading::Loading;
 pub use pick::{Build, Pick, pick};
+pub use requirement::{BadRequirement, Equipment, Requirement};
 use selection::Layout;
+use supply::Supply;
 
 use crate::application::{Application, Binary, Built, Depth, Platform, Walker};
 use crate::binary::named::expand;
 use crate::binary::walk::{Linker, Progress, Reader, ScanError, Walk};
-use crate::fatbin::KINDS;
-use crate::needs::{Install, Library, Needs, Setting, System};
+use crate::fatbin::{KINDS, TargetGpu};
+use crate::needs::{Install, Library, Needs, Search, Setting, System};
 
 /// A [`Setting`], ready to judge any number of applications.
 pub struct Judge {
@@ -39,6 +44,7 @@ pub struct Judge {
     platform: Option<Platform>,
     with: Vec<Binary>,
     ignore: Vec<String>,
+    search: Option<Search>,
 }
 
 impl Judge {
@@ -65,8 +71,13 @@ impl Judge {
         setting: &Setting,
         progress: Progress,
     ) -> Result<Self, ScanError> {
-        let judge =
-            Self { system, platform: setting.platform, with: Vec::new(), ignore: Vec::new() };
+        let judge = Self {
+            system,
+            platform: setting.platform,
+            with: Vec::new(),
+            ignore: Vec::new(),
+            search: setting.search.clone(),
+        };
         let platforms = Vec::from_iter(judge.system.as_ref().map(System::platform));
         let depth = Depth { platforms: &platforms, has_gpu_code: false };
         let with = judge.expand(&setting.with)?;
@@ -90,8 +101,24 @@ impl Judge {
         self.needs_under(&[name.into()], &walk)
     }
 
+    /// As [`Self::needs`], for an application that needs libraries of these names.
+    pub fn needs_of_names(&self, names: &[String]) -> Result<Needs, ScanError> {
+        let platform = self.known_system().platform();
+        let application = Application::asking_for(names, platform);
+        self.needs_of(&application, &self.layout(&application, Some(platform)))
+    }
+
+    /// A variable of the image, or else of this process.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        self.system.as_ref()?.files().variable(name)
+    }
+
+    fn known_system(&self) -> &System {
+        self.system.as_ref().expect("loading is judged only on a known system")
+    }
+
     fn needs_under(&self, paths: &[PathBuf], walk: Walker) -> Result<Needs, ScanError> {
-        let system = self.system.as_ref().expect("loading is judged only on a known system");
+        let system = self.known_system();
         if let Some(named) = self.platform.filter(|&named| named != system.platform()) {
             let message = format!(
                 "the system's files are for {}; name an image for {named} with --root",
@@ -106,9 +133,31 @@ impl Judge {
         let mut wanted = layout.in_doubt(&application.binaries);
         wanted.extend(layout.own().iter().filter(|_| system.has_musl()));
         application.finish(&wanted, walk)?;
-        let loading = Loading::new(system, &application, &self.with)?;
+        self.needs_of(&application, &layout)
+    }
+
+    fn needs_of(&self, application: &Application, layout: &Layout) -> Result<Needs, ScanError> {
+        let gpus = self.search.as_ref().map_or(&[][..], |search| &search.gpus);
+        let supply = self.supply(application, layout, gpus)?;
+        let loading = Loading::new(self.known_system(), application, &supply.with)?;
         let selection = layout.select(&application.binaries, "loads", &|at| !loading.loads(at));
-        loading.conclude(&[&selection])
+        let needs = loading.conclude(&[&selection])?;
+        Ok(Needs { supplied: supply.supplied, refused: supply.refused, ..needs })
+    }
+
+    /// What is loaded before the application: what the user named, and what a search finds.
+    fn supply(
+        &self,
+        application: &Application,
+        layout: &Layout,
+        gpus: &[TargetGpu],
+    ) -> Result<Supply, ScanError> {
+        match (&self.system, &self.search) {
+            (Some(system), Some(search)) if system.platform() == layout.platform => {
+                Supply::search(system, &self.with, &search.folders, gpus, (application, layout))
+            }
+            _ => Ok(Supply { with: self.with.clone(), ..Supply::default() }),
+        }
     }
 
     /// Judges the application for each target: its platform, its loading, its CUDA runtime against
@@ -133,7 +182,14 @@ impl Judge {
             layouts.iter().flat_map(|it| it.in_doubt(&application.binaries)).collect();
         application.finish(&wanted, &walk)?;
 
-        let loading = self.system.as_ref().map(|it| Loading::new(it, &application, &self.with));
+        let gpus: Vec<TargetGpu> =
+            targets.iter().flat_map(|it| it.gpus.iter().flatten()).copied().collect();
+        let on_system = layouts.iter().find(|it| Some(it.platform) == own).or(layouts.first());
+        let supply = on_system
+            .map(|it| self.supply(&application, it, &gpus))
+            .transpose()?
+            .unwrap_or_default();
+        let loading = self.system.as_ref().map(|it| Loading::new(it, &application, &supply.with));
         let rules = Walk { ignore: &self.ignore, ..Walk::new(KINDS, progress) };
         let kept = paths.iter().filter(|path| !rules.ignores(path));
         let named = kept.map(|path| path.display().to_string()).collect();
@@ -143,7 +199,11 @@ impl Judge {
             strictness,
             named,
         };
-        gate.judge(targets.iter().zip(&layouts).collect())
+        let mut check = gate.judge(targets.iter().zip(&layouts).collect())?;
+        if let Some(needs) = &mut check.needs {
+            (needs.supplied, needs.refused) = (supply.supplied, supply.refused);
+        }
+        Ok(check)
     }
 
     /// What to do about a library whose needs are known only from the message of an error.

@@ -10,8 +10,9 @@ use serde::Serialize;
 use super::Judge;
 use super::answer::{Check, ProblemKind};
 use super::check::{Strictness, Target};
+use super::rank::Rank;
 use crate::binary::walk::{Progress, ScanError};
-use crate::fatbin::{Outcome, Verdict};
+use crate::fatbin::Verdict;
 
 /// The choice, and what became of each build.
 #[derive(Debug, Clone, Serialize)]
@@ -32,18 +33,6 @@ pub struct Build {
     pub path: String,
     /// Why it was picked, or why not.
     pub reason: String,
-}
-
-/// How well a build that works runs. Less is better, and an earlier field weighs more.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Rank {
-    /// It has no GPU code of its own, and only calls CUDA's libraries.
-    is_wrapper: bool,
-    /// The thousandths of its usable containers that the driver has to compile.
-    compiled: u64,
-    is_partial: bool,
-    /// The thousandths of its usable containers that have no cubin for the GPU's own capability.
-    borrowed: u64,
 }
 
 /// A build's rank and the reason in its favour, or else the reason why it is ruled out.
@@ -89,33 +78,11 @@ fn standing(check: &Check) -> Standing {
         return Err(problem.message.clone());
     } else if let Some(major) = calls_cuda {
         let merit = format!("It has no GPU code of its own, and calls CUDA {major}'s libraries.");
-        return Ok((Rank { is_wrapper: true, ..Rank::default() }, merit));
+        return Ok((Rank::of(&[]), merit));
     }
-    let (worst, cells) = (check.worst(), || check.libraries.iter().flat_map(|row| &row.gpus));
-    let sum = |count: fn(&Verdict) -> u64| cells().map(|cell| count(&cell.verdict)).sum::<u64>();
-    let usable = sum(|it| it.containers.cubin + it.containers.jit);
-    let share = |count: u64| (1000 * count).div_ceil(usable);
-    let rank = Rank {
-        is_wrapper: false,
-        compiled: share(sum(|it| it.containers.jit)),
-        is_partial: worst.outcome == Outcome::Partial,
-        borrowed: share(usable - sum(|it| it.own_cubins)),
-    };
-    Ok((rank, worst.reason))
-}
-
-impl Rank {
-    fn against(self, best: Self) -> &'static str {
-        match () {
-            () if self.is_wrapper != best.is_wrapper => "Another build is known to run here.",
-            () if self.compiled != best.compiled => "Another build has less PTX to compile.",
-            () if self.is_partial != best.is_partial => "Another build can use all its code.",
-            () if self.borrowed != best.borrowed => {
-                "Another build has more cubins for this GPU's own capability."
-            }
-            () => "An equally good build was named before it.",
-        }
-    }
+    let cells = check.libraries.iter().flat_map(|row| &row.gpus);
+    let verdicts: Vec<&Verdict> = cells.map(|cell| &cell.verdict).collect();
+    Ok((Rank::of(&verdicts), check.worst().reason))
 }
 
 /// A line for each build, with its reason.

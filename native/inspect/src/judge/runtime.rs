@@ -24,14 +24,19 @@ pub(super) fn cuda_of<'all>(names: impl Iterator<Item = &'all str>) -> Option<(u
 /// Why a build for this CUDA major cannot run on the GPU, and what to do. The text follows the
 /// library's name, and `evidence` is the name that shows the major.
 pub(super) fn fault(major: u32, evidence: &str, gpu: TargetGpu) -> Option<String> {
-    let start = format!("is a build for CUDA {major}, as {evidence} shows, and");
+    obstacle(major, gpu)
+        .map(|rest| format!("is a build for CUDA {major}, as {evidence} shows, and {rest}"))
+}
+
+/// The end of that text, from the clause about the driver or the GPU.
+pub(super) fn obstacle(major: u32, gpu: TargetGpu) -> Option<String> {
     if let Some(level) = gpu.level.filter(|level| level.major < major) {
         let driver = match minimum_driver(CudaVersion::new(major, 0), gpu.system) {
             Some(release) => format!("driver {release} or newer"),
             None => format!("a driver for CUDA {major}"),
         };
         return Some(format!(
-            "{start} the driver is for CUDA {level}. Install {driver}, or use a build for CUDA {}.",
+            "the driver is for CUDA {level}. Install {driver}, or use a build for CUDA {}.",
             level.major
         ));
     }
@@ -39,7 +44,7 @@ pub(super) fn fault(major: u32, evidence: &str, gpu: TargetGpu) -> Option<String
     let last = gpu.capability.last_toolkit().filter(|_| gpu.capability.alias().is_none())?;
     (last.major < major).then(|| {
         format!(
-            "{start} the last CUDA for a GPU of capability {} is {last}. Use a build for CUDA {}.",
+            "the last CUDA for a GPU of capability {} is {last}. Use a build for CUDA {}.",
             gpu.capability, last.major
         )
     })

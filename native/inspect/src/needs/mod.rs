@@ -6,6 +6,8 @@
 
 mod dll;
 mod elf;
+mod files;
+mod installations;
 mod products;
 mod report;
 mod text;
@@ -17,13 +19,16 @@ pub(crate) mod tests;
 use std::path::{Path, PathBuf};
 
 use dll::Places;
+use files::Files;
 use gpufacts_model::OperatingSystem;
+pub(crate) use installations::Installation;
 pub(crate) use report::Unmet;
-pub use report::{Install, Library, Need, Needs, PassedOver, Status, Undefined};
+pub use report::{Install, Library, Need, Needs, PassedOver, Refused, Status, Supplied, Undefined};
 pub(crate) use text::set_aside;
 
 use crate::application::{Binary, Built, Platform};
 use crate::binary::walk::{Progress, Reader, ScanError, Walk};
+use crate::fatbin::TargetGpu;
 
 /// The circumstances in which libraries are loaded.
 #[derive(Debug, Clone, Default)]
@@ -38,8 +43,19 @@ pub struct Setting {
     pub ignore: Vec<String>,
     /// This process is the JVM that will load them, so what it has loaded already counts.
     pub in_this_process: bool,
-    /// The value of `LD_LIBRARY_PATH`, where it is not this process's.
+    /// The value of `LD_LIBRARY_PATH`, or on Windows of `PATH`, where it is not this process's.
     pub library_path: Option<String>,
+    /// What the loader would miss is searched for, and counts as loaded first.
+    pub search: Option<Search>,
+}
+
+/// How to search for the libraries that the loader would miss.
+#[derive(Debug, Clone, Default)]
+pub struct Search {
+    /// The folders to search before all others.
+    pub folders: Vec<PathBuf>,
+    /// The GPUs that the libraries must suit. A check has its targets' GPUs instead.
+    pub gpus: Vec<TargetGpu>,
 }
 
 /// A system's files, and the rules of its loader.
@@ -54,7 +70,7 @@ impl System {
         if setting.root.is_some() || OperatingSystem::HOST != OperatingSystem::Windows {
             return Ok(Self::Linux(Box::new(elf::Linux::new(setting, progress)?)));
         }
-        Ok(Self::Windows(Box::new(Places::of_this_machine(setting.in_this_process))))
+        Ok(Self::Windows(Box::new(Places::of_this_machine(setting))))
     }
 
     pub(crate) fn platform(&self) -> Platform {
@@ -69,6 +85,21 @@ impl System {
         match self {
             Self::Linux(linux) => linux.takes(built),
             Self::Windows(_) => built == Built::For(Platform::WindowsX86_64),
+        }
+    }
+
+    pub(crate) fn files(&self) -> &Files {
+        match self {
+            Self::Linux(linux) => linux.files(),
+            Self::Windows(places) => &places.files,
+        }
+    }
+
+    /// The places where libraries may be installed, beginning with the `named` folders.
+    pub(crate) fn installations(&self, named: &[PathBuf]) -> Vec<Installation<'_>> {
+        match self {
+            Self::Linux(_) => installations::LINUX.installations(self.files(), named),
+            Self::Windows(_) => installations::WINDOWS.installations(self.files(), named),
         }
     }
 
@@ -130,6 +161,19 @@ impl System {
 /// Whether a library of this name is NVIDIA's, and so does nothing without the driver.
 pub(crate) fn uses_driver(name: &str) -> bool {
     products::uses_driver(name) || name.ends_with(".dll") && dll::uses_driver(name)
+}
+
+/// Whether a library of this name comes with NVIDIA's driver.
+pub(crate) fn is_the_drivers(name: &str) -> bool {
+    products::is_the_drivers(name) || dll::is_the_drivers(name)
+}
+
+/// The CUDA major that these names leave as the only one possible.
+pub(crate) fn only_cuda(names: &[&str]) -> Option<u32> {
+    let nvidias = || {
+        names.iter().copied().filter(|name| uses_driver(&name.to_lowercase()) || uses_driver(name))
+    };
+    products::cuda_major(nvidias()).or_else(|| dll::cuda_major(nvidias()))
 }
 
 /// The oldest CUDA major that has a library of this name, if it is one of CUDA's.

@@ -21,6 +21,42 @@ pub struct Needs {
     /// Whether the libraries use CUDA while the loader finds no driver. They still load, because
     /// CUDA's libraries open the driver only at their first call.
     pub lacks_driver: bool,
+    /// The libraries that a search has found, each after those that it needs.
+    pub supplied: Vec<Supplied>,
+    /// What that search found and would not take.
+    pub refused: Vec<Refused>,
+}
+
+impl Needs {
+    /// The names of the needs that keep a library from loading, each once.
+    pub fn missing(&self) -> Vec<String> {
+        let mut seen = std::collections::HashSet::new();
+        let blocking = self.libraries.iter().flat_map(|it| &it.needs).filter(|need| need.blocks);
+        blocking.map(|need| need.name.clone()).filter(|name| seen.insert(name.clone())).collect()
+    }
+}
+
+/// A library that the loader would miss, and that a search has found.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Supplied {
+    /// The name by which it is asked for.
+    pub name: String,
+    /// Its file, with the links resolved.
+    pub path: String,
+    /// The folder that has it under its name, as a program on that system would spell it.
+    pub folder: String,
+    /// `named`, the variable that led to its installation, or `default`.
+    pub found_through: &'static str,
+}
+
+/// A copy of a missing library, or a whole installation, that a search did not take.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Refused {
+    /// Where it is.
+    pub path: String,
+    /// Why it was not taken, in whole sentences.
+    pub reason: String,
 }
 
 /// A library, and all that the loader would bring in for it.

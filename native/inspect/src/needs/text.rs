@@ -22,7 +22,7 @@ impl fmt::Display for Status {
 impl fmt::Display for Needs {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.libraries.iter().try_for_each(|library| writeln!(f, "{library}"))?;
-        let remarks = self.problems.iter().chain(&self.notes).cloned();
+        let remarks = self.problems.iter().chain(&self.notes).cloned().chain(self.searched());
         let remarks: Vec<String> = remarks.chain(set_aside(&self.passed_over)).collect();
         if !remarks.is_empty() {
             writeln!(f, "{}\n", remarks.join("\n"))?;
@@ -102,6 +102,17 @@ fn names<'all>(needs: impl Iterator<Item = &'all Need>) -> Vec<&'all str> {
 }
 
 impl Needs {
+    /// A line for each library that a search has found or refused.
+    pub(crate) fn searched(&self) -> impl Iterator<Item = String> {
+        let found = self
+            .supplied
+            .iter()
+            .map(|it| format!("The search found {} ({}).", it.path, it.found_through));
+        let refused =
+            self.refused.iter().map(|it| format!("The search refused {}. {}", it.path, it.reason));
+        found.chain(refused).map(|line| inert(&line))
+    }
+
     fn conclusion(&self) -> String {
         let failing = self.libraries.iter().filter(|it| !it.loads && !it.unknown).count();
         let is_drivers = |install: &Install| install.product == super::products::DRIVER;

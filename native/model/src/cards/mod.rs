@@ -3,10 +3,12 @@
 //! Ids do not rise with capability, so an id that the table lacks is unknown, whatever its
 //! neighbours are.
 
+mod features;
 mod support;
 mod tensor_cores;
 mod typed;
 
+pub use features::Feature;
 pub use support::{ModuleKind, Obstacle, Support};
 pub use tensor_cores::has_tensor_cores;
 pub use typed::capability_named;

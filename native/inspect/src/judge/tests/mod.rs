@@ -3,6 +3,7 @@
 mod accounting;
 mod builds;
 mod damage;
+mod supply;
 mod symbols;
 mod targets;
 

@@ -15,6 +15,7 @@ use std::rc::Rc;
 use closure::Loader;
 use gpufacts_model::OperatingSystem;
 pub(crate) use places::Places;
+pub(super) use products::cuda_major;
 
 use super::report::{Install, Library};
 use crate::application::{Binary, Links};
@@ -87,6 +88,10 @@ pub(super) fn advise(
 
 pub(super) fn uses_driver(name: &str) -> bool {
     products::uses_driver(name)
+}
+
+pub(super) fn is_the_drivers(name: &str) -> bool {
+    products::rows_of(name).iter().any(|row| row.product == super::products::DRIVER)
 }
 
 pub(super) fn oldest_cuda(name: &str) -> Option<u32> {

@@ -15,6 +15,8 @@ use gpufacts_host::{Mounts, Tree};
 use crate::binary::pe::{Header, Linkage, X86_64};
 use crate::binary::span::{Span, fault, with_file};
 use crate::binary::walk::ScanError;
+use crate::needs::Setting;
+use crate::needs::files::Files;
 
 /// The most bytes to read of `apisetschema.dll`. Windows 11's list of API sets is under 200 KiB.
 const LARGEST_SCHEMA: u64 = 4 << 20;
@@ -36,6 +38,10 @@ pub(crate) struct Places {
     opened: RefCell<HashMap<PathBuf, Content>>,
     /// Any of the folders may be on a share whose server is gone.
     pub(super) mounts: Mounts,
+    /// The same files, for the search of the installations.
+    pub(in crate::needs) files: Files,
+    /// That search has been made for what is missing, so no remedy may point to an installation.
+    pub(super) was_searched: bool,
 }
 
 /// What the loader makes of a file.
@@ -49,13 +55,18 @@ pub(super) enum Content {
 }
 
 impl Places {
-    pub(in crate::needs) fn of_this_machine(is_this_process: bool) -> Self {
-        let tree = Tree::host();
+    pub(in crate::needs) fn of_this_machine(setting: &Setting) -> Self {
+        let (tree, is_this_process) = (Tree::host(), setting.in_this_process);
         let system = tree.system_folder();
         let windows = system.parent().unwrap_or(&system);
         let mut rest = vec![windows.join("System"), windows.to_owned()];
         rest.extend(env::current_dir());
-        let path = env::var_os("PATH").unwrap_or_default();
+        let path = setting
+            .library_path
+            .clone()
+            .map(Into::into)
+            .or_else(|| env::var_os("PATH"))
+            .unwrap_or_default();
         rest.extend(env::split_paths(&path).filter(|folder| !folder.as_os_str().is_empty()));
 
         let own = env::current_exe().ok().and_then(|file| Some(file.parent()?.to_owned()));
@@ -69,7 +80,17 @@ impl Places {
         let mut likely = own.iter().chain(&home).chain(&rest).cloned();
         let program = if is_this_process { own.clone() } else { likely.find(is_javas) };
         let schema = tree.read_start(&system.join("apisetschema.dll"), LARGEST_SCHEMA);
-        Self { program, rest, is_this_process, schema, system, mounts, ..Self::default() }
+        let was_searched = setting.search.is_some();
+        Self {
+            program,
+            rest,
+            is_this_process,
+            was_searched,
+            schema,
+            system,
+            mounts,
+            ..Self::default()
+        }
     }
 
     /// Whether this is the name of an API set, such as `api-ms-win-core-file-l1-1-0.dll`, which

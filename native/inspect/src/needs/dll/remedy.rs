@@ -3,19 +3,17 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use gpufacts_host::Tree;
 use gpufacts_model::{OperatingSystem, inert, shell_word};
 
 use super::closure::Loader;
 use super::places::Content;
 use super::products::{self, DEBUG_RUNTIME, Row, VISUAL_CPP, ZLIB};
+use crate::needs::installations::WINDOWS;
 use crate::needs::products::{DRIVER, TOOLKIT, choose, title};
 use crate::needs::report::{Install, Library, Need, Unmet};
 
 const REDISTRIBUTABLE: &str = "the latest Microsoft Visual C++ Redistributable for x64, from \
                                https://aka.ms/vs/17/release/vc_redist.x64.exe";
-/// Where the installers of the toolkit and of cuDNN, and the wheels, keep DLLs below a root.
-const SHELVES: [&str; 4] = ["bin", "bin/x64", "bin/x86_64", "*/bin"];
 
 /// A remedy. The needs that have the same product and the same advice are summed up together.
 #[derive(Clone, PartialEq)]
@@ -26,7 +24,7 @@ struct Cure {
 
 /// Gives each unmet need its remedy, and returns the summary.
 pub(super) fn advise(libraries: &mut [Library], loader: &Loader) -> Vec<Install> {
-    let adviser = Adviser { loader, toolkit_folders: OnceCell::new() };
+    let adviser = Adviser { loader, installed_folders: OnceCell::new() };
     let mut groups: Vec<(Cure, Vec<&str>, Vec<String>)> = Vec::new();
     for library in libraries {
         let major = products::cuda_major(library.needs.iter().map(|need| need.name.as_str()));
@@ -64,7 +62,7 @@ impl Cure {
             return self.advice.clone();
         }
         format!(
-            "{} Or run `pip install {}`. Then put the folders with the DLLs on PATH.",
+            "{} Or run `pip install {}`. Then call CudaLibraries.load(), or put the folders with the DLLs on PATH.",
             self.advice,
             wheels.join(" ")
         )
@@ -73,7 +71,7 @@ impl Cure {
 
 struct Adviser<'all> {
     loader: &'all Loader<'all>,
-    toolkit_folders: OnceCell<Vec<PathBuf>>,
+    installed_folders: OnceCell<Vec<PathBuf>>,
 }
 
 impl Adviser<'_> {
@@ -144,11 +142,19 @@ impl Adviser<'_> {
                 quoted(Path::new(&dll.path))
             ));
         }
-        let search = || Tree::search_live(toolkit_folders).unwrap_or_default();
-        let mut folders = self.toolkit_folders.get_or_init(search).iter().map(PathBuf::as_path);
+        let search = || {
+            let installations = WINDOWS.installations(&places.files, &[]);
+            installations
+                .iter()
+                .filter(|_| !places.was_searched)
+                .flat_map(|it| it.folders().to_vec())
+                .collect()
+        };
+        let mut folders = self.installed_folders.get_or_init(search).iter().map(PathBuf::as_path);
         Some(format!(
             "It is installed in {}, which Windows doesn't search. Put that folder on PATH before the \
-             JVM starts. -Djava.library.path does not reach a DLL's imports.",
+             JVM starts, or have the application call CudaLibraries.load() first. \
+             -Djava.library.path does not reach a DLL's imports.",
             quoted(folders.find(holds)?)
         ))
     }
@@ -156,17 +162,6 @@ impl Adviser<'_> {
 
 fn quoted(path: &Path) -> String {
     shell_word(&path.to_string_lossy(), OperatingSystem::Windows)
-}
-
-fn toolkit_folders(tree: &Tree) -> Vec<PathBuf> {
-    let roots = gpufacts_host::toolkit_roots(tree);
-    let mut folders: Vec<_> =
-        roots.iter().flat_map(|root| tree.folders_in(root, &SHELVES)).collect();
-    if let Some(programs) = std::env::var_os("ProgramFiles").and_then(|folder| tree.find(folder)) {
-        let cudnn = ["NVIDIA/CUDNN/v#/bin", "NVIDIA/CUDNN/v#/bin/#", "NVIDIA/CUDNN/v#/bin/#/x64"];
-        folders.extend(tree.folders_in(&programs, &cudnn));
-    }
-    folders
 }
 
 fn install(name: &str, row: Option<Row>, is_major_known: bool) -> String {

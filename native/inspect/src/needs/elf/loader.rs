@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{self, PathBuf};
 
-use super::files::tidy;
 use super::native::Native;
 use super::process::Process;
 use super::system::GlibcSystem;
 use crate::needs::file_name;
+use crate::needs::files::tidy;
 
 /// Libraries by a name. Those of one name are in the order of their paths.
 pub(super) type Index<'all> = HashMap<&'all str, Vec<&'all Native>>;

@@ -3,7 +3,6 @@
 
 mod binding;
 mod closure;
-mod files;
 mod loader;
 mod musl;
 mod native;
@@ -17,13 +16,13 @@ mod system;
 use std::io;
 use std::path::Path;
 
-use files::Files;
 use loader::Loader;
 use native::Native;
 use process::Process;
 use session::Session;
 use system::GlibcSystem;
 
+use super::files::Files;
 use super::report::{Install, Library};
 use super::{Setting, products};
 use crate::application::{Binary, Built, Platform};
@@ -52,6 +51,10 @@ impl Linux {
     pub(super) fn takes(&self, built: Built) -> bool {
         built == Built::For(self.platform())
             || self.0.has_musl && built == Built::ForMusl(self.platform())
+    }
+
+    pub(super) fn files(&self) -> &Files {
+        &self.0.files
     }
 
     pub(super) fn has(&self, named: &Path) -> bool {

@@ -198,8 +198,8 @@ impl Cure {
             Self::Other(text) => text.clone(),
             Self::Folders(folders) => format!(
                 "It is installed in {}, which the loader doesn't search. Add that to \
-                 LD_LIBRARY_PATH before the JVM starts, or call System.load on those libraries \
-                 first, each after the ones that it needs.",
+                 LD_LIBRARY_PATH before the JVM starts, as `gpufacts needs --library-path` prints \
+                 it, or have the application call CudaLibraries.load() first.",
                 shell_word(&folders.join(":"), Linux)
             ),
             Self::Packages { rows, instead, is_major_known } => {
@@ -262,7 +262,9 @@ fn footnote(rows: &[Row], is_major_known: bool) -> String {
         text += " After any of these, add the library's folder to LD_LIBRARY_PATH.";
     } else if !private.is_empty() {
         let managers = private.join(" or ");
-        text += &format!(" After {managers}, add the libraries' folders to LD_LIBRARY_PATH.");
+        text += &format!(
+            " After {managers}, call CudaLibraries.load(), or add the libraries' folders to LD_LIBRARY_PATH."
+        );
     }
     if let Some(major) = row.cuda.filter(|_| !is_major_known) {
         text += &format!(" The build does not show its CUDA major, and these are for {major}.");

@@ -4,12 +4,12 @@
 use std::path::{self, Path, PathBuf};
 use std::rc::Rc;
 
-use super::files::tidy;
 use super::loader::{Loader, nearest};
 use super::native::Native;
 use super::system::{Candidate, LIBC};
 use crate::binary::dynamic::Dynamic;
 use crate::needs::file_name;
+use crate::needs::files::tidy;
 use crate::projects;
 
 /// How a library comes to be in the process.

@@ -9,13 +9,13 @@ use std::rc::Rc;
 
 use gpufacts_host::cached_libraries;
 
-use super::files::Files;
 use crate::application::Platform;
 use crate::binary::dynamic::Dynamic;
 use crate::binary::elf;
 use crate::binary::elf::{EM_AARCH64, EM_X86_64, Header};
 use crate::binary::span::{Span, fault};
 use crate::needs::Setting;
+use crate::needs::files::Files;
 
 pub(super) const LIBC: &str = "libc.so.6";
 
@@ -83,6 +83,8 @@ pub(super) struct GlibcSystem {
     cache: HashMap<String, Vec<String>>,
     /// This process is the one that loads, so what it has loaded already counts.
     pub(super) is_this_process: bool,
+    /// The installations have been searched for what is missing, so no remedy may point to one.
+    pub(super) was_searched: bool,
     pub(super) has_musl: bool,
     pub(super) refuses_executable_stacks: bool,
     opened: RefCell<HashMap<PathBuf, Candidate>>,
@@ -108,6 +110,7 @@ impl GlibcSystem {
             library_path: library_path.unwrap_or_default().replace(';', ":"),
             cache,
             is_this_process: setting.in_this_process && !files.is_image(),
+            was_searched: setting.search.is_some(),
             has_musl,
             refuses_executable_stacks: false,
             opened: RefCell::default(),

@@ -23,7 +23,8 @@ const LARGEST_CACHE: usize = 16 << 20;
 ///
 /// On this machine, any path but one that is walked may lie on a dead mount, and has a deadline.
 /// So an answer holds only if [`Self::all_answered`] succeeds afterwards.
-pub(super) struct Files {
+#[derive(Default)]
+pub(crate) struct Files {
     root: Option<Root>,
     mounts: Mounts,
     /// Whether each folder of this machine that has been searched exists.
@@ -41,12 +42,12 @@ impl Files {
         Ok(Self { root, mounts: Mounts::default(), searched: RefCell::default() })
     }
 
-    pub(super) fn is_image(&self) -> bool {
+    pub(crate) fn is_image(&self) -> bool {
         self.root.is_some()
     }
 
     /// A variable of the image's `ENV`, or of this process if there is no image with settings.
-    pub(super) fn variable(&self, name: &str) -> Option<String> {
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
         match self.root.as_ref().and_then(Root::settings) {
             Some(settings) => settings.variable(name).map(str::to_owned),
             None => gpufacts_host::variable(name),
@@ -66,7 +67,7 @@ impl Files {
     }
 
     /// The reverse of [`Self::on_system`], for advice that is followed inside the image.
-    pub(super) fn as_the_system_says(&self, path: &Path) -> String {
+    pub(crate) fn as_the_system_says(&self, path: &Path) -> String {
         let inside = |root: &Root| {
             let real = || root.resolve(path).ok().map(|(real, _)| real);
             let whole = if path.starts_with(root.top()) { path.to_owned() } else { real()? };
@@ -178,14 +179,20 @@ impl Files {
     }
 
     fn matching(&self, folder: &Path, pattern: &str) -> Vec<PathBuf> {
-        let mut names = vec![OsString::from(pattern)];
-        if pattern.contains(['*', '#']) {
-            let listed = self.optionally(folder, || self.children(folder).ok()).flatten();
-            names = listed.into_iter().flatten().map(|(name, _)| name).collect();
-            names.retain(|name| matches_name(pattern, &name.to_string_lossy()));
-            names.sort_by_cached_key(|it| Reverse((numbers(&it.to_string_lossy()), it.clone())));
-        }
+        let names = self.names_in(folder, pattern);
         names.iter().filter_map(|name| self.find_optional(&folder.join(name))).collect()
+    }
+
+    /// The names in a folder that a pattern matches, or else the plain name that it is.
+    pub(crate) fn names_in(&self, folder: &Path, pattern: &str) -> Vec<OsString> {
+        if !pattern.contains(['*', '#']) {
+            return vec![pattern.into()];
+        }
+        let listed = self.optionally(folder, || self.children(folder).ok()).flatten();
+        let mut names: Vec<_> = listed.into_iter().flatten().map(|(name, _)| name).collect();
+        names.retain(|name| matches_name(pattern, &name.to_string_lossy()));
+        names.sort_by_cached_key(|it| Reverse((numbers(&it.to_string_lossy()), it.clone())));
+        names
     }
 
     fn children(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
@@ -196,7 +203,7 @@ impl Files {
     }
 
     /// [`Self::resolve`], for a path that the loader does not search.
-    pub(super) fn find_optional(&self, path: &Path) -> Option<PathBuf> {
+    pub(crate) fn find_optional(&self, path: &Path) -> Option<PathBuf> {
         self.optionally(path, || self.resolve(path).ok())?
     }
 
