@@ -11,6 +11,7 @@ fun module(name: String, folder: String) {
 
 module("native", "native")
 module("gpufacts", "java/core")
+module("gpufacts-micrometer", "java/micrometer")
 module("gpufacts-spark", "java/spark")
 module("gpufacts-testkit", "java/testkit")
 module("bench", "java/bench")

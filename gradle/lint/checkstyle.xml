@@ -6,13 +6,13 @@
   <module name="FileLength"><property name="max" value="450"/></module>
   <module name="RegexpSingleline">
     <property name="id" value="companion"/>
-    <property name="format" value="ai\.gpufacts\.internal\.(?!(Discovery|GpuAssigner|GpuFault|SimulationFiles|Survey|SurveyReport)\b)"/>
-    <property name="message" value="The Spark and testkit jars may use only the classes of ai.gpufacts.internal that this rule lists."/>
+    <property name="format" value="ai\.gpufacts\.internal\.(?!(Discovery|GpuAssigner|GpuFault|PolledGpu|SimulationFiles|Survey|SurveyReport)\b)"/>
+    <property name="message" value="The Spark, Micrometer and testkit jars may use only the classes of ai.gpufacts.internal that this rule lists."/>
   </module>
-  <!-- The rule above applies only to the main sources of those two jars. -->
+  <!-- The rule above applies only to the main sources of those three jars. -->
   <module name="SuppressionSingleFilter">
     <property name="id" value="companion"/>
-    <property name="files" value="^(?!.*java.(spark|testkit).src.main.)"/>
+    <property name="files" value="^(?!.*java.(micrometer|spark|testkit).src.main.)"/>
   </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>

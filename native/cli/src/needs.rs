@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use gpufacts::machine::Source;
-use gpufacts::{Needs, Platform, Search, Setting, search_here};
+use gpufacts::{Needs, Platform, Search, Setting, with_own_gpus};
 
 use crate::advice;
 use crate::output::{Output, Report, print_for_script, unless_reader_left};
@@ -73,15 +73,10 @@ impl Application {
 
 pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
     let mut setting = options.system.setting(&options.application);
-    if options.library_path || setting.search.is_some() {
-        let folders = options.system.search.clone();
-        // An image runs on other GPUs than this machine's.
-        setting.search = Some(if setting.root.is_some() {
-            Search { folders, gpus: Vec::new() }
-        } else {
-            search_here(folders)
-        });
+    if options.library_path {
+        setting.search.get_or_insert_default();
     }
+    let setting = with_own_gpus(setting);
     if options.library_path {
         return print_library_path(&options.files, &setting, output);
     }

@@ -16,6 +16,14 @@ pub fn search_here(folders: Vec<PathBuf>) -> Search {
     Search { folders, gpus: gpus_by_shortcut(Deadline::usual()).unwrap_or_default() }
 }
 
+/// The setting, with its search held to this machine's GPUs. An image runs on other GPUs.
+pub fn with_own_gpus(setting: Setting) -> Setting {
+    match setting.search {
+        Some(search) if setting.root.is_none() => Setting { search: Some(search_here(search.folders)), ..setting },
+        _ => setting,
+    }
+}
+
 /// Judges an application that needs libraries of these names.
 pub fn needs_of_names(names: &[String], setting: &Setting) -> Result<Needs, ScanError> {
     Judge::new(setting, &|_, _, _| ())?.needs_of_names(names)

@@ -63,7 +63,7 @@ fn judge<'local>(
         Err(why) => return to_java(env, &why.to_string()),
     };
     if only_loading {
-        let needs = gpufacts::needs(&request.files, &request.setting, &|_, _, _| ());
+        let needs = gpufacts::needs(&request.files, &gpufacts::with_own_gpus(request.setting), &|_, _, _| ());
         return to_java(env, &Reading::from(needs.map(Described::from)));
     }
     let check = gpufacts::check(&request, &|_, _, _| ()).map_err(|error| match error {
@@ -86,6 +86,8 @@ fn request(settings: &[String]) -> Result<CheckRequest, Box<dyn Error>> {
             "file" => files.push(value.into()),
             "with" => setting.with.push(value.into()),
             "ignore" => setting.ignore.push(value.into()),
+            "loadCuda" => _ = setting.search.get_or_insert_default(),
+            "search" => setting.search.get_or_insert_default().folders.push(value.into()),
             "root" => setting.root = Some(value.into()),
             "platform" => setting.platform = Some(value.parse()?),
             "for" => fleet.capabilities.push(capability_named(value)?),

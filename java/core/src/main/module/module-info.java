@@ -4,7 +4,7 @@ module ai.gpufacts {
 
   exports ai.gpufacts;
 
-  // This package is only for the Spark and testkit jars. The export cannot name them, because they
+  // This package is only for gpufacts' other jars. The export cannot name them, because they
   // may be on the class path, where Maven and Gradle put the test libraries of a modular project.
   exports ai.gpufacts.internal;
 }

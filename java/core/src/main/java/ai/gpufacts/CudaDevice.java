@@ -248,6 +248,16 @@ public final class CudaDevice implements Serializable {
   }
 
   /**
+   * Reads which processes hold this GPU's memory.
+   *
+   * @return the holders at this moment
+   * @throws CudaException if gpufacts' own native library cannot be loaded
+   */
+  public GpuProcesses processes() {
+    return GpuProcesses.read(uuid);
+  }
+
+  /**
    * Reads one of the driver's attributes. The two clock rates take about a millisecond each.
    *
    * @param attribute the attribute

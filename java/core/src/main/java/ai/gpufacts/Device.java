@@ -361,6 +361,16 @@ public final class Device implements Serializable {
     return DeviceStatus.read(uuid == null ? "" : uuid);
   }
 
+  /**
+   * Reads which processes hold this GPU's memory.
+   *
+   * @return the holders at this moment
+   * @throws CudaException if gpufacts' own native library cannot be loaded
+   */
+  public GpuProcesses processes() {
+    return GpuProcesses.read(uuid == null ? "" : uuid);
+  }
+
   private List<Object> facts() {
     return Arrays.asList(
         api.name(),

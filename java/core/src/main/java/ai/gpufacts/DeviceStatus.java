@@ -7,7 +7,9 @@ import static ai.gpufacts.OptionalNumbers.number;
 import ai.gpufacts.internal.DevicesNatives;
 import ai.gpufacts.internal.Fields;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
@@ -39,6 +41,13 @@ import java.util.TreeMap;
 @SuppressWarnings("serial") // The collections are serialisable, though their interfaces are not.
 public final class DeviceStatus implements Serializable {
   private static final long serialVersionUID = 1;
+
+  /** The names of the {@link #figures}, in their order. */
+  private static final String KEYS =
+      "usedMemoryBytes freeMemoryBytes gpuUtilizationPercent memoryUtilizationPercent"
+          + " temperatureCelsius powerMilliwatts powerLimitMilliwatts smClockMegahertz"
+          + " memoryClockMegahertz throttleReasons correctedEccErrors uncorrectedEccErrors"
+          + " migEnabled needsReset remappedRows rowRemappingFailed retiredPages absent";
 
   /** A reason why the GPU's clocks run below their maximum. Later releases may add more. */
   public enum Throttle {
@@ -218,6 +227,24 @@ public final class DeviceStatus implements Serializable {
   }
 
   /**
+   * Returns whether the card's power limit is slowing it, which is normal under full load.
+   *
+   * @return empty if the {@link #throttleReasons} are
+   */
+  public Optional<Boolean> isPowerThrottled() {
+    return throttleReasons().map(all -> all.contains(Throttle.POWER_CAP));
+  }
+
+  /**
+   * Returns whether heat is slowing the card, which points to poor cooling.
+   *
+   * @return empty if the {@link #throttleReasons} are
+   */
+  public Optional<Boolean> isHeatThrottled() {
+    return throttleReasons().map(all -> all.contains(Throttle.SOFTWARE_THERMAL) || all.contains(Throttle.HARDWARE_THERMAL));
+  }
+
+  /**
    * Returns the memory errors that ECC corrected since the driver was loaded.
    *
    * @return a count; empty where ECC is off or absent
@@ -291,6 +318,22 @@ public final class DeviceStatus implements Serializable {
    */
   public Map<String, String> absent() {
     return absent;
+  }
+
+  /**
+   * Returns the figures as plain values, which a library such as Jackson can write.
+   *
+   * @return a new map with the keys of {@code status} in the JSON of {@code gpufacts devices}
+   */
+  public Map<String, Object> toMap() {
+    Map<String, Object> map = new LinkedHashMap<>();
+    String[] keys = KEYS.split(" ");
+    List<Object> figures = figures();
+    for (int at = 0; at < keys.length; at++) {
+      map.put(keys[at], figures.get(at));
+    }
+    map.computeIfPresent("throttleReasons", (key, all) -> Fields.listOf(new ArrayList<>(throttleReasons), Fields::nameOf));
+    return map;
   }
 
   private List<Object> figures() {

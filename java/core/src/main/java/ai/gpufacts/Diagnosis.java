@@ -9,7 +9,10 @@ import java.io.Serializable;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -177,6 +180,26 @@ public final class Diagnosis implements Serializable {
    */
   public String toJson() {
     return json;
+  }
+
+  /**
+   * Returns the diagnosis as plain values, for a health check or a library such as Jackson.
+   *
+   * @return a new map with the keys {@code usable}, {@code findings} and {@code usableGpus}, and
+   *     those of the versions, as {@link #toJson} has them
+   */
+  public Map<String, Object> toMap() {
+    Map<String, Object> map = new LinkedHashMap<>();
+    map.put("usable", isUsable());
+    map.put("findings", Fields.listOf(findings, finding -> ((Finding) finding).toMap()));
+    map.put("usableGpus", usableGpus);
+    map.put("kernelModule", Objects.toString(kernelModule, null));
+    map.put("driverLibrary", Objects.toString(driverLibrary, null));
+    map.put("driverLevel", Objects.toString(driverLevel, null));
+    map.put("runtime", Objects.toString(runtime, null));
+    map.put("toolkit", Objects.toString(toolkit, null));
+    map.put("libcuda", libcuda);
+    return map;
   }
 
   /**

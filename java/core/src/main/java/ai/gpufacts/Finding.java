@@ -2,7 +2,9 @@ package ai.gpufacts;
 
 import ai.gpufacts.internal.Fields;
 import java.io.Serializable;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
@@ -276,6 +278,17 @@ public final class Finding implements Serializable {
    */
   public Optional<String> gpuUuid() {
     return Optional.ofNullable(gpuUuid);
+  }
+
+  Map<String, Object> toMap() {
+    Map<String, Object> map = new LinkedHashMap<>();
+    map.put("code", code);
+    map.put("severity", Fields.nameOf(severity));
+    map.put("summary", summary);
+    map.put("evidence", evidence);
+    map.put("remedy", remedy);
+    map.put("gpuUuid", gpuUuid);
+    return map;
   }
 
   @Override

@@ -78,6 +78,20 @@ public final class Gate {
   }
 
   /**
+   * Counts the libraries that {@link CudaLibraries#load} would load, as {@code --load-cuda} does.
+   *
+   * @param folders the folders for that search to try first, as {@code --search} names them
+   * @return the new gate
+   */
+  public Gate search(Path... folders) {
+    Gate gate = and("loadCuda", "");
+    for (Path folder : folders) {
+      gate = gate.and("search", folder);
+    }
+    return gate;
+  }
+
+  /**
    * Judges loading in a container image, as {@code --root} does.
    *
    * @param image a folder, the tar file of {@code docker save} or {@code docker export}, or an OCI

@@ -3,6 +3,7 @@ package ai.gpufacts.internal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
@@ -32,6 +33,16 @@ public final class Fields {
       }
     }
     throw new IllegalStateException("the native library sent an unknown " + type + ": " + name);
+  }
+
+  /** The reverse of {@link #constant}. */
+  public static String nameOf(Object constant) {
+    StringBuilder name = new StringBuilder();
+    for (String word : ((Enum<?>) constant).name().split("_")) {
+      int capitals = name.length() == 0 ? 0 : 1;
+      name.append(word, 0, capitals).append(word.substring(capitals).toLowerCase(Locale.ROOT));
+    }
+    return name.toString();
   }
 
   /** Returns null for Rust's {@code None}. A key that the struct lacks is a bug, and throws. */

@@ -30,6 +30,9 @@ public final class Survey {
 
   public final Diagnosis diagnosis;
 
+  /** A warning that matters only if nvidia-smi's numbers were given out as addresses, or null. */
+  public final String unlikeOrder;
+
   private Survey(Fields fields) {
     ordinals = fields.integers("ordinals");
     warnings = Fields.listOf(fields.nullable("warnings"), String.class::cast);
@@ -37,6 +40,7 @@ public final class Survey {
     faults = Fields.listOf(fields.nullable("faults"), GpuFault::new);
     cudaShowsGpus = fields.flag("cudaShowsGpus");
     report = new SurveyReport(fields);
+    unlikeOrder = (String) fields.nullable("unlikeOrder");
     overdue = Fields.listOf(fields.nullable("overdue"), String.class::cast);
     diagnosis = DiagnosisReader.read(fields.nullable("diagnosis"));
   }
@@ -48,6 +52,7 @@ public final class Survey {
     report = null;
     ordinals = Collections.emptyList();
     warnings = Collections.singletonList(loadFailure);
+    unlikeOrder = null;
     overdue = Collections.emptyList();
     diagnosis = Cuda.diagnose();
   }

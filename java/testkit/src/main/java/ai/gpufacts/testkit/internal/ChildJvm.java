@@ -39,6 +39,8 @@ final class ChildJvm {
   /** Windows allows 32,767 characters in a command line, of which the class path may take half. */
   private static final int LONGEST_ON_WINDOWS = 16_000;
 
+  private static final String DEBUG_PORT = "gpufacts.simulate.debugPort";
+
   private ChildJvm() {}
 
   static Outcomes run(String machine, ExtensionContext test) throws Exception {
@@ -84,6 +86,11 @@ final class ChildJvm {
     ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
         .filter(option -> !NOT_PASSED_ON.matcher(option).matches())
         .forEach(command::add);
+    Integer port = Integer.getInteger(DEBUG_PORT);
+    if (port != null) {
+      System.err.println("The JVM that simulates " + machine + " waits for a debugger on port " + port + ".");
+      command.add("-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,address=127.0.0.1:" + port);
+    }
     command.addAll(Arrays.asList("-Dgpufacts.simulate=" + machine, "-cp", classPath));
     return command;
   }

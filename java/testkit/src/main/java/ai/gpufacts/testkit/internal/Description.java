@@ -3,6 +3,9 @@ package ai.gpufacts.testkit.internal;
 import ai.gpufacts.CudaVersion;
 import ai.gpufacts.DriverRelease;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -13,7 +16,8 @@ import java.util.regex.Pattern;
 public final class Description {
   private static final String FORMS =
       "a GPU such as sm_90 or T4, mig=N after a GPU, driver=550.90.07, cuda=12.4, error=803, no-gpu"
-          + " or no-driver";
+          + " or no-driver; or for the live state, hang=cuda or hang=nvml, and after a GPU memory=80GiB,"
+          + " used=70GiB, process=python:2GiB, load=30, throttle=heat or ecc=2";
   private static final Pattern SETTING =
       Pattern.compile("(mig|driver|cuda|error)\\s*[-_=: ]\\s*(.+)");
   private static final int MOST_GPUS = 64;
@@ -24,6 +28,7 @@ public final class Description {
 
   private final List<String> gpuLines = new ArrayList<>();
   private final List<Card> cards = new ArrayList<>();
+  private final Map<Integer, String> processNames = new HashMap<>();
   private DriverRelease release;
   private CudaVersion level;
   private boolean hasDriver = true;
@@ -36,7 +41,7 @@ public final class Description {
     Description machine = new Description();
     for (String item : text.split(",", -1)) {
       try {
-        machine.apply(item.trim().toLowerCase(Locale.ROOT));
+        machine.apply(item.trim());
       } catch (IllegalArgumentException e) {
         throw new IllegalArgumentException("\"" + item.trim() + "\" " + e.getMessage(), e);
       }
@@ -58,9 +63,17 @@ public final class Description {
     return machine;
   }
 
-  private void apply(String item) {
+  private void apply(String given) {
+    String item = given.toLowerCase(Locale.ROOT);
     Matcher setting = SETTING.matcher(item);
-    if (item.matches("no[-_ ]?driver")) {
+    Matcher state = LiveState.ITEM.matcher(given);
+    if (state.matches()) {
+      addToGpu(LiveState.lineOf(state, processNames));
+    } else if (item.matches("hang\\s*=\\s*cuda")) {
+      gpuLines.addAll(0, Arrays.asList("hang cuInit", "fail nvmlInit_v2 999"));
+    } else if (item.matches("hang\\s*=\\s*nvml")) {
+      gpuLines.add("hang nvmlDeviceGetHandleByUUID");
+    } else if (item.matches("no[-_ ]?driver")) {
       hasDriver = false;
     } else if (item.matches("no[-_ ]?(gpu|device)")) {
       error = NO_DEVICE;
@@ -72,11 +85,21 @@ public final class Description {
       level = read(setting.group(2), CudaVersion::parse, "no version such as 12.4");
     } else if (setting.group(1).equals("error")) {
       error = number(setting.group(2), 9999);
-    } else if (cards.isEmpty()) {
-      throw new IllegalArgumentException("must follow a GPU");
     } else {
-      gpuLines.add("mig " + number(setting.group(2), MOST_INSTANCES));
+      addToGpu("mig " + number(setting.group(2), MOST_INSTANCES));
     }
+  }
+
+  private void addToGpu(String line) {
+    if (cards.isEmpty()) {
+      throw new IllegalArgumentException("must follow a GPU");
+    }
+    gpuLines.add(line);
+  }
+
+  /** Returns the name of each simulated process, by its id. */
+  Map<Integer, String> processNames() {
+    return processNames;
   }
 
   private void completeDriver() {

@@ -108,7 +108,7 @@ public final class SimulateExtension implements InvocationInterceptor, TestWatch
    * Returns the nearest annotations: the method's, its class's, or an enclosing class's. In a child
    * JVM it returns none, so that the test runs there.
    */
-  private static List<Simulate> machines(ExtensionContext context) {
+  static List<Simulate> machines(ExtensionContext context) {
     List<Simulate> machines = Collections.emptyList();
     Optional<ExtensionContext> level =
         ChildTest.isRunning() ? Optional.empty() : Optional.of(context);

@@ -108,6 +108,9 @@ public final class SimulatedRoot {
         write(root.resolve("dev/nvidia" + index), "");
       }
     }
+    for (Map.Entry<Integer, String> process : machine.processNames().entrySet()) {
+      write(root.resolve("proc/" + process.getKey() + "/comm"), process.getValue());
+    }
     if (machine.hasDriver()) {
       installDriver(machine, standIn, root);
     }
