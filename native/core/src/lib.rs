@@ -46,7 +46,9 @@ pub use gpufacts_model::{
     Survey, inert, machine, printable,
 };
 pub use json::json;
-pub use libraries::{LibraryPath, library_path, load_libraries, needs_of_names, search_here, with_own_gpus};
+pub use libraries::{
+    LibraryPath, library_path, load_libraries, needs_of_names, search_here, with_own_gpus,
+};
 pub use needs::{needs, pick};
 pub use report::{report_text, whole_machine};
 pub use require::{Compliance, best_build, require};

@@ -19,7 +19,9 @@ pub fn search_here(folders: Vec<PathBuf>) -> Search {
 /// The setting, with its search held to this machine's GPUs. An image runs on other GPUs.
 pub fn with_own_gpus(setting: Setting) -> Setting {
     match setting.search {
-        Some(search) if setting.root.is_none() => Setting { search: Some(search_here(search.folders)), ..setting },
+        Some(search) if setting.root.is_none() => {
+            Setting { search: Some(search_here(search.folders)), ..setting }
+        }
         _ => setting,
     }
 }

@@ -63,7 +63,11 @@ fn judge<'local>(
         Err(why) => return to_java(env, &why.to_string()),
     };
     if only_loading {
-        let needs = gpufacts::needs(&request.files, &gpufacts::with_own_gpus(request.setting), &|_, _, _| ());
+        let needs = gpufacts::needs(
+            &request.files,
+            &gpufacts::with_own_gpus(request.setting),
+            &|_, _, _| (),
+        );
         return to_java(env, &Reading::from(needs.map(Described::from)));
     }
     let check = gpufacts::check(&request, &|_, _, _| ()).map_err(|error| match error {

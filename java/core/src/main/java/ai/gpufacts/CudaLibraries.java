@@ -28,9 +28,9 @@ import java.util.Map;
  * toolkits. What is loaded already, or what the loader would find, always wins.
  *
  * <p>The search runs once, at the first method that needs its answer, and only {@link #load}
- * changes the process. Those methods throw {@code UncheckedIOException} if the jar or file cannot be
- * read, and {@link CudaException} if gpufacts' own native library cannot be loaded. An instance may
- * be shared between threads.
+ * changes the process. Those methods throw {@code UncheckedIOException} if the jar or file cannot
+ * be read, and {@link CudaException} if gpufacts' own native library cannot be loaded. An instance
+ * may be shared between threads.
  */
 public final class CudaLibraries {
   private static final String PROPERTY = "gpufacts.cuda.path";
@@ -159,9 +159,9 @@ public final class CudaLibraries {
    * Loads the {@link #paths} for the rest of the process. It is safe to call this again, from any
    * thread or class loader.
    *
-   * @throws CudaException named {@code MISSING_LIBRARIES}, with what to install, unless the set {@link
-   *     #isComplete is complete}; nothing has been loaded then. It is named {@code LOAD_FAILED} if
-   *     the system refuses a file.
+   * @throws CudaException named {@code MISSING_LIBRARIES}, with what to install, unless the set
+   *     {@link #isComplete is complete}; nothing has been loaded then. It is named {@code
+   *     LOAD_FAILED} if the system refuses a file.
    */
   public void load() {
     if (!isComplete()) {
@@ -191,7 +191,8 @@ public final class CudaLibraries {
       Collections.addAll(all, System.getProperty(PROPERTY, "").split(File.pathSeparator));
       all.removeAll(Collections.singleton(""));
       Cuda.link(LibrariesNatives.class);
-      Object reading = HandOff.call(() -> LibrariesNatives.find(kind, subject, all.toArray(new String[0])));
+      Object reading =
+          HandOff.call(() -> LibrariesNatives.find(kind, subject, all.toArray(new String[0])));
       try {
         found = new Fields(FileReading.answer(reading));
       } catch (IOException e) {

@@ -9,9 +9,9 @@ import ai.gpufacts.internal.Fields;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -241,7 +241,10 @@ public final class DeviceStatus implements Serializable {
    * @return empty if the {@link #throttleReasons} are
    */
   public Optional<Boolean> isHeatThrottled() {
-    return throttleReasons().map(all -> all.contains(Throttle.SOFTWARE_THERMAL) || all.contains(Throttle.HARDWARE_THERMAL));
+    return throttleReasons()
+        .map(
+            all ->
+                all.contains(Throttle.SOFTWARE_THERMAL) || all.contains(Throttle.HARDWARE_THERMAL));
   }
 
   /**
@@ -332,7 +335,9 @@ public final class DeviceStatus implements Serializable {
     for (int at = 0; at < keys.length; at++) {
       map.put(keys[at], figures.get(at));
     }
-    map.computeIfPresent("throttleReasons", (key, all) -> Fields.listOf(new ArrayList<>(throttleReasons), Fields::nameOf));
+    map.computeIfPresent(
+        "throttleReasons",
+        (key, all) -> Fields.listOf(new ArrayList<>(throttleReasons), Fields::nameOf));
     return map;
   }
 

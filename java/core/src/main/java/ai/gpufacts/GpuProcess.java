@@ -27,7 +27,8 @@ public final class GpuProcess {
   /**
    * Returns the name of the process's program, of which Linux keeps 15 bytes.
    *
-   * @return empty on Windows, and unless the id is surely that of a process which can be seen from here
+   * @return empty on Windows, and unless the id is surely that of a process which can be seen from
+   *     here
    */
   public Optional<String> name() {
     return Optional.ofNullable((String) fields.nullable("name"));
@@ -55,6 +56,8 @@ public final class GpuProcess {
   @Override
   public String toString() {
     String name = name().map(it -> " " + Text.printable(it)).orElse("");
-    return pid() + name + (memoryBytes().isPresent() ? " " + (memoryBytes().getAsLong() >> 20) + " MiB" : "");
+    return pid()
+        + name
+        + (memoryBytes().isPresent() ? " " + (memoryBytes().getAsLong() >> 20) + " MiB" : "");
   }
 }

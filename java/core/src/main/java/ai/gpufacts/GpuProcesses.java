@@ -26,7 +26,8 @@ public final class GpuProcesses extends AbstractList<GpuProcess> {
 
   static GpuProcesses read(String uuid) {
     Cuda.link(UsageNatives.class);
-    return new GpuProcesses(SharedCall.ask(() -> UsageNatives.getProcesses(uuid), "getProcesses", uuid));
+    return new GpuProcesses(
+        SharedCall.ask(() -> UsageNatives.getProcesses(uuid), "getProcesses", uuid));
   }
 
   @Override

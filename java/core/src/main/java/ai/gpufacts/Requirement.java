@@ -16,8 +16,9 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * What a build or a job needs of a machine, as one line of text. It is judged by the rules of {@link
- * Gate} and {@link BuildChoice}, but needs no file, so you can choose a build before you download it.
+ * What a build or a job needs of a machine, as one line of text. It is judged by the rules of
+ * {@link Gate} and {@link BuildChoice}, but needs no file, so you can choose a build before you
+ * download it.
  *
  * <pre>{@code
  * Requirement needed = Requirement.parse("cuda=12.4, sm_80, compute_90, memory>=16GiB");
@@ -32,8 +33,8 @@ import java.util.Optional;
  * <ul>
  *   <li>{@code cuda=12.4} says that the build was made with that CUDA.
  *   <li>{@code sm_80} and {@code compute_90} are the build's targets, of which one must suit.
- *   <li><code>capability&gt;=7.5</code>, <code>driver&gt;=535</code> and <code>gpus&gt;=2</code> are
- *       lower limits.
+ *   <li><code>capability&gt;=7.5</code>, <code>driver&gt;=535</code> and <code>gpus&gt;=2</code>
+ *       are lower limits.
  *   <li><code>memory&gt;=16GiB</code> is a limit on what CUDA can use, which is a little less than
  *       the card has. The units are MiB, GiB, MB and GB.
  *   <li>The name of a {@link Feature}, such as {@code bf16}, asks for that feature.
@@ -117,7 +118,10 @@ public final class Requirement implements Serializable {
       return Collections.singletonList(unlinked);
     }
     // A lambda would add several milliseconds to the first answer of a new JVM.
-    Object reasons = NativeLibrary.isOnVirtualThread() ? HandOff.call(() -> RequirementNatives.unmet(text)) : RequirementNatives.unmet(text);
+    Object reasons =
+        NativeLibrary.isOnVirtualThread()
+            ? HandOff.call(() -> RequirementNatives.unmet(text))
+            : RequirementNatives.unmet(text);
     List<String> unmet = new ArrayList<>();
     for (Object reason : (List<?>) reasons) {
       unmet.add((String) reason);

@@ -126,7 +126,8 @@ public final class Usage {
     /**
      * Returns the processes that were seen on the GPU, each with its peak.
      *
-     * @return at most the 32 largest, in an unmodifiable list; those of other containers may not show
+     * @return at most the 32 largest, in an unmodifiable list; those of other containers may not
+     *     show
      */
     public List<GpuProcess> processes() {
       return Fields.listOf(fields.nullable("processes"), GpuProcess::new);
@@ -139,7 +140,8 @@ public final class Usage {
      */
     public Map<String, String> absent() {
       Map<String, String> reasons = new TreeMap<>();
-      ((Map<?, ?>) fields.nullable("absent")).forEach((key, why) -> reasons.put((String) key, (String) why));
+      ((Map<?, ?>) fields.nullable("absent"))
+          .forEach((key, why) -> reasons.put((String) key, (String) why));
       return Collections.unmodifiableMap(reasons);
     }
 

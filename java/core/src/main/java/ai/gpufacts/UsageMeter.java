@@ -20,8 +20,9 @@ import java.util.Collection;
  * memory, so the peak is the highest of four readings a second.
  *
  * <p>One native thread serves all the open meters, and ends with the last, so close each meter. A
- * meter makes no CUDA context, takes the same memory however long it runs, and may be shared between
- * threads. If the driver hangs, a call waits for at most 2 seconds, and the figures are absent.
+ * meter makes no CUDA context, takes the same memory however long it runs, and may be shared
+ * between threads. If the driver hangs, a call waits for at most 2 seconds, and the figures are
+ * absent.
  */
 public final class UsageMeter implements AutoCloseable {
   private final long number;

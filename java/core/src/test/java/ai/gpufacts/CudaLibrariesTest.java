@@ -61,7 +61,8 @@ class CudaLibrariesTest {
 
               IntStream.range(0, 8).parallel().forEach(thread -> libraries.load());
               System.load(app);
-              try (URLClassLoader other = new URLClassLoader(new URL[] {Places.jar().toUri().toURL()}, null)) {
+              try (URLClassLoader other =
+                  new URLClassLoader(new URL[] {Places.jar().toUri().toURL()}, null)) {
                 Class<?> copy = other.loadClass(CudaLibraries.class.getName());
                 Object again = copy.getMethod("neededBy", Path.class).invoke(null, Paths.get(app));
                 copy.getMethod("load").invoke(again);
@@ -81,7 +82,8 @@ class CudaLibrariesTest {
                   .isInstanceOf(CudaException.class)
                   .hasMessageContaining("pip install nvidia-nvjpeg-cu11");
               assertThat(loaded()).doesNotContain("libtop");
-              assertThatThrownBy(() -> CudaLibraries.named("/tmp/libtop.so.1")).hasMessageContaining("no library's name");
+              assertThatThrownBy(() -> CudaLibraries.named("/tmp/libtop.so.1"))
+                  .hasMessageContaining("no library's name");
             });
   }
 
@@ -92,7 +94,9 @@ class CudaLibrariesTest {
     onPath.binary("needs", application, "--load-cuda").succeeded();
 
     Files.setPosixFilePermissions(environment, PosixFilePermissions.fromString("rwxrwxr-x"));
-    Needs.that(new Command("chgrp", "65534", environment).run().status == 0, "the right to give a folder to another group");
+    Needs.that(
+        new Command("chgrp", "65534", environment).run().status == 0,
+        "the right to give a folder to another group");
     assertThat(onPath.binary("needs", application, "--load-cuda").exited(1).out)
         .contains("The search refused", "Another user can write to " + environment);
     onPath.binary("needs", application, "--search", environment).succeeded();
@@ -114,9 +118,12 @@ class CudaLibrariesTest {
     Machine.host().env("LD_LIBRARY_PATH", path).run(() -> System.load(app));
     assertThat(Machine.host().binary("needs", app, "--library-path").exited(1).out).isEmpty();
 
-    Path folder = Files.write(application.resolveSibling("kernels"), GpuFiles.cubin(90)).getParent();
-    assertThat(inEnvironment().binary("check", folder).exited(1).out).contains("--library-path", "CudaLibraries.load()");
-    assertThat(inEnvironment().binary("check", folder, "--load-cuda").succeeded().out).contains("libtop.so.1 (VIRTUAL_ENV)");
+    Path folder =
+        Files.write(application.resolveSibling("kernels"), GpuFiles.cubin(90)).getParent();
+    assertThat(inEnvironment().binary("check", folder).exited(1).out)
+        .contains("--library-path", "CudaLibraries.load()");
+    assertThat(inEnvironment().binary("check", folder, "--load-cuda").succeeded().out)
+        .contains("libtop.so.1 (VIRTUAL_ENV)");
     assertThat(Gate.of(folder).search(environment).needs().loads()).isTrue();
   }
 
@@ -124,7 +131,9 @@ class CudaLibrariesTest {
   @ReleaseCheck
   void nvidiasWheelsAreChosenForTheDriver() throws Exception {
     String site = Wheels.fetch(Wheels.RUNTIME_12, Wheels.NEWEST_RUNTIME).toString();
-    String app = SharedLibraries.build(Places.newFolder().resolve("libapp.so"), "libcudart.so.12").toString();
+    String app =
+        SharedLibraries.build(Places.newFolder().resolve("libapp.so"), "libcudart.so.12")
+            .toString();
     Machine.simulated("level 12040", "gpu 9.0")
         .withPlainEnvironment()
         .jvmOption("-Dgpufacts.cuda.path=" + site)
@@ -132,7 +141,10 @@ class CudaLibrariesTest {
             () -> {
               CudaLibraries.neededBy(Paths.get(app)).load();
               System.load(app);
-              assertThat(CudaLibraries.named("libcudart.so.13").refused().values()).singleElement().asString().contains("driver is for CUDA 12.4");
+              assertThat(CudaLibraries.named("libcudart.so.13").refused().values())
+                  .singleElement()
+                  .asString()
+                  .contains("driver is for CUDA 12.4");
             });
   }
 }

@@ -27,7 +27,10 @@ class RequirementTest {
               builds.put("cu118", Requirement.parse("cuda=11.8, sm_70"));
               builds.put("cu128", Requirement.parse("CUDA = 12.8, SM_75, capability >= 7"));
               assertThat(Requirement.best(builds)).contains("cu128");
-              assertThat(builds.get("cu130").unmet()).singleElement().asString().contains("Install driver 580");
+              assertThat(builds.get("cu130").unmet())
+                  .singleElement()
+                  .asString()
+                  .contains("Install driver 580");
               assertThat(Requirement.parse("driver>=535").isMet()).isTrue();
             });
     assertThat(driver.calls()).doesNotContain("cuInit");
@@ -35,16 +38,24 @@ class RequirementTest {
 
   @Test
   void everyVisibleCardMustDo() throws Exception {
-    Machine machine = Machine.simulated("gpu 7.5", "name Tesla T4", "gpu 7.5", "name GeForce GTX 1650", "memory 4294967296");
-    assertThat(machine.binary("require", "gpus>=2, memory>=4GB, fp16").succeeded().out).contains("is met");
-    assertThat(machine.binary("require", "gpus>=3, memory>=8GiB, tensor_cores, driver>=600").exited(1).out)
+    Machine machine =
+        Machine.simulated(
+            "gpu 7.5", "name Tesla T4", "gpu 7.5", "name GeForce GTX 1650", "memory 4294967296");
+    assertThat(machine.binary("require", "gpus>=2, memory>=4GB, fp16").succeeded().out)
+        .contains("is met");
+    assertThat(
+            machine
+                .binary("require", "gpus>=3, memory>=8GiB, tensor_cores, driver>=600")
+                .exited(1)
+                .out)
         .contains("gpus>=3: ", "4.00 GiB of the GeForce", "GTX 1650 is not known", "release 580")
         .doesNotContain("T4");
   }
 
   @Test
   void aMachineWithoutAGpuOrWithoutOurLibraryMeetsNothingAndThrowsNothing() throws Exception {
-    for (Machine machine : new Machine[] {Machine.withoutDriver(), Machine.host().jvmOption("-Dos.name=Mac OS X")}) {
+    for (Machine machine :
+        new Machine[] {Machine.withoutDriver(), Machine.host().jvmOption("-Dos.name=Mac OS X")}) {
       machine.run(
           () -> {
             Requirement any = Requirement.parse("gpus>=1");
@@ -57,11 +68,18 @@ class RequirementTest {
   @Test
   void savedMachinesAreJudgedEachByName() throws Exception {
     Path a10 = Places.checkout("tests/reports/v1-modelled-healthy.json");
-    assertThat(Machine.host().binary("require", "fp8", "--from", H100, "--from", a10, "--json").exited(1).json().getAsJsonArray("unmet").toString())
+    assertThat(
+            Machine.host()
+                .binary("require", "fp8", "--from", H100, "--from", a10, "--json")
+                .exited(1)
+                .json()
+                .getAsJsonArray("unmet")
+                .toString())
         .contains("v1-modelled-healthy.json", "8.9 or higher")
         .doesNotContain("h100");
     assertThat(Machine.host().binary("require", "fp9").exited(2).err).contains("\"fp9\"");
-    assertThatThrownBy(() -> Requirement.parse("sm_80, vram>=1GiB")).hasMessageContaining("vram>=1GiB");
+    assertThatThrownBy(() -> Requirement.parse("sm_80, vram>=1GiB"))
+        .hasMessageContaining("vram>=1GiB");
   }
 
   @Test
@@ -70,7 +88,8 @@ class RequirementTest {
         .run(
             () -> {
               for (Feature feature : Feature.values()) {
-                assertThat(Requirement.parse(feature.name()).unmet().toString()).contains("of " + feature.minimum() + " or higher");
+                assertThat(Requirement.parse(feature.name()).unmet().toString())
+                    .contains("of " + feature.minimum() + " or higher");
               }
             });
     assertThat(Requirement.parse("fp8, memory>=79GiB").unmet(H100)).isEmpty();

@@ -46,7 +46,8 @@ class UsageMeterTest {
               Usage.Gpu first = usage.gpus().get(0);
               assertThat(first.busyPercent()).hasValue(30);
               assertThat(first.peakMemoryBytes()).hasValue(2048L << 20);
-              assertThat(first.energyJoules().getAsDouble()).isCloseTo(0.0705 * usage.span().toMillis(), within(35.0));
+              assertThat(first.energyJoules().getAsDouble())
+                  .isCloseTo(0.0705 * usage.span().toMillis(), within(35.0));
               assertThat(first.powerThrottled()).contains(Duration.ZERO);
               assertThat(first.processes().get(0).pid()).isEqualTo(4000001);
               assertThat(usage.toString()).contains("30%", "whichever process did it");
@@ -63,10 +64,21 @@ class UsageMeterTest {
 
   @Test
   void whatIsRefusedOrHungIsAbsentWithItsReason() throws Exception {
-    JsonObject instance = Machine.simulated("gpu 9.0", "mig 1").binary("usage", "--seconds=0.5", "--json").exited(1).objects("gpus").get(0);
-    assertThat(instance.get("busyPercent").isJsonNull() && instance.get("energyJoules").isJsonNull()).isTrue();
+    JsonObject instance =
+        Machine.simulated("gpu 9.0", "mig 1")
+            .binary("usage", "--seconds=0.5", "--json")
+            .exited(1)
+            .objects("gpus")
+            .get(0);
+    assertThat(
+            instance.get("busyPercent").isJsonNull() && instance.get("energyJoules").isJsonNull())
+        .isTrue();
     assertThat(instance.get("absent").toString()).contains("MIG instance");
-    assertThat(Machine.simulated("hang nvmlDeviceGetSamples", "gpu 9.0").binary("usage", "--seconds=0.1").exited(1).out)
+    assertThat(
+            Machine.simulated("hang nvmlDeviceGetSamples", "gpu 9.0")
+                .binary("usage", "--seconds=0.1")
+                .exited(1)
+                .out)
         .contains("unknown, since NVML did not answer")
         .doesNotContain("0%", " 0 J");
   }
@@ -74,10 +86,14 @@ class UsageMeterTest {
   @Test
   void aroundAProgramItKeepsToStandardErrorAndPassesTheStatusOn() throws Exception {
     String script = "echo out; sleep 0.5; exit 7";
-    Outcome measured = Machine.simulated("gpu 9.0", "load 100").binary("usage", "--", "sh", "-c", script).exited(7);
+    Outcome measured =
+        Machine.simulated("gpu 9.0", "load 100")
+            .binary("usage", "--", "sh", "-c", script)
+            .exited(7);
     assertThat(measured.out).isEqualTo("out\n");
     assertThat(measured.err).contains("100%", "#");
-    assertThat(Machine.withoutDriver().jar("usage", "--", "sh", "-c", script).exited(7).err).contains("No GPU is measured");
+    assertThat(Machine.withoutDriver().jar("usage", "--", "sh", "-c", script).exited(7).err)
+        .contains("No GPU is measured");
     Machine.withoutDriver().binary("usage").exited(1);
     Machine.simulated("gpu 9.0").binary("usage", "--", "no-such-program").exited(2);
   }
@@ -86,7 +102,8 @@ class UsageMeterTest {
   void holdersThatCannotBeSeenAreCounted() throws Exception {
     Machine machine = Machine.simulated("gpu 9.0", "figure held 9000", "process 4000001 1000");
     assertThat(machine.binary("devices", "--api=cuda").succeeded().out)
-        .contains("process 4000001 with 1000 MiB; processes that cannot be seen from here with 8000 MiB");
+        .contains(
+            "process 4000001 with 1000 MiB; processes that cannot be seen from here with 8000 MiB");
     machine.run(
         () -> {
           GpuProcesses holders = Cuda.getCurrentDevice().processes();
@@ -103,10 +120,17 @@ class UsageMeterTest {
   @Test
   void theMapsHoldWhatTheJsonDoes() throws Exception {
     Machine machine = Machine.simulated("gpu 9.0", "figure events 36", "gpu 6.0");
-    String status = machine.binary("devices", "--api=cuda", "--json").objects("devices").get(0).get("status").toString();
+    String status =
+        machine
+            .binary("devices", "--api=cuda", "--json")
+            .objects("devices")
+            .get(0)
+            .get("status")
+            .toString();
     machine.run(
         () -> {
-          assertThat(json(CudaDevice.of(0).status().toMap())).isEqualTo(JsonParser.parseString(status));
+          assertThat(json(CudaDevice.of(0).status().toMap()))
+              .isEqualTo(JsonParser.parseString(status));
           Diagnosis diagnosis = Cuda.diagnose();
           JsonObject whole = JsonParser.parseString(diagnosis.toJson()).getAsJsonObject();
           assertThat(diagnosis.findings()).isNotEmpty();

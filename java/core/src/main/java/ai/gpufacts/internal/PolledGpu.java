@@ -12,7 +12,9 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** One GPU's figures for gauges. They are read on another thread, so a hung NVML holds up no poll. */
+/**
+ * One GPU's figures for gauges. They are read on another thread, so a hung NVML holds up no poll.
+ */
 public final class PolledGpu implements AutoCloseable {
   /** A poll reads every gauge in a row, and one reading serves them all. */
   private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -44,7 +46,10 @@ public final class PolledGpu implements AutoCloseable {
     }
   }
 
-  /** Begins the first reading. A poll waits for a reading only until it is as old as {@code patience}. */
+  /**
+   * Begins the first reading. A poll waits for a reading only until it is as old as {@code
+   * patience}.
+   */
   public PolledGpu(CudaDevice gpu, Duration patience) {
     this.gpu = gpu;
     patienceNanos = patience.toNanos();

@@ -25,7 +25,18 @@ final class CardMeters {
     this.registry = registry;
     this.poll = poll;
     totalBytes = gpu.totalMemoryBytes();
-    tags = Tags.of("hw.id", gpu.uuid(), "hw.type", "gpu", "hw.vendor", "NVIDIA", "hw.model", gpu.name(), "hw.name", "cuda:" + gpu.ordinal());
+    tags =
+        Tags.of(
+            "hw.id",
+            gpu.uuid(),
+            "hw.type",
+            "gpu",
+            "hw.vendor",
+            "NVIDIA",
+            "hw.model",
+            gpu.name(),
+            "hw.name",
+            "cuda:" + gpu.ordinal());
   }
 
   void register() {
@@ -33,26 +44,48 @@ final class CardMeters {
     gauge("hw.gpu.memory.usage", "bytes", it -> value(it.status.usedMemoryBytes()));
     gauge("hw.gpu.memory.utilization", null, it -> value(it.status.usedMemoryBytes()) / totalBytes);
     // The registry holds a counter's object only weakly, and this gauge keeps it alive.
-    Gauge.builder("hw.gpu.memory.limit", this, it -> it.totalBytes).strongReference(true).baseUnit("bytes").tags(tags).register(registry);
+    Gauge.builder("hw.gpu.memory.limit", this, it -> it.totalBytes)
+        .strongReference(true)
+        .baseUnit("bytes")
+        .tags(tags)
+        .register(registry);
     gauge("hw.power", "watts", it -> value(it.status.powerMilliwatts()) / 1000);
     gauge("hw.temperature", "celsius", it -> value(it.status.temperatureCelsius()));
     throttled("power", DeviceStatus::isPowerThrottled);
     throttled("heat", DeviceStatus::isHeatThrottled);
-    counter("hw.energy", "joules", it -> it.usage.energyJoules().isPresent() ? it.joules : Double.NaN);
-    counter("hw.errors", null, it -> value(it.status.correctedEccErrors()), "error.type", "corrected");
-    counter("hw.errors", null, it -> value(it.status.uncorrectedEccErrors()), "error.type", "uncorrected");
+    counter(
+        "hw.energy", "joules", it -> it.usage.energyJoules().isPresent() ? it.joules : Double.NaN);
+    counter(
+        "hw.errors", null, it -> value(it.status.correctedEccErrors()), "error.type", "corrected");
+    counter(
+        "hw.errors",
+        null,
+        it -> value(it.status.uncorrectedEccErrors()),
+        "error.type",
+        "uncorrected");
   }
 
   private void throttled(String cause, Function<DeviceStatus, Optional<Boolean>> flag) {
-    gauge("hw.gpu.throttled", null, it -> flag.apply(it.status).map(is -> is ? 1.0 : 0.0).orElse(Double.NaN), "cause", cause);
+    gauge(
+        "hw.gpu.throttled",
+        null,
+        it -> flag.apply(it.status).map(is -> is ? 1.0 : 0.0).orElse(Double.NaN),
+        "cause",
+        cause);
   }
 
   private void gauge(String name, String unit, ToDoubleFunction<Reading> figure, String... more) {
-    Gauge.builder(name, this, it -> it.read(figure)).baseUnit(unit).tags(tags.and(more)).register(registry);
+    Gauge.builder(name, this, it -> it.read(figure))
+        .baseUnit(unit)
+        .tags(tags.and(more))
+        .register(registry);
   }
 
   private void counter(String name, String unit, ToDoubleFunction<Reading> figure, String... more) {
-    FunctionCounter.builder(name, this, it -> it.read(figure)).baseUnit(unit).tags(tags.and(more)).register(registry);
+    FunctionCounter.builder(name, this, it -> it.read(figure))
+        .baseUnit(unit)
+        .tags(tags.and(more))
+        .register(registry);
   }
 
   private double read(ToDoubleFunction<Reading> figure) {

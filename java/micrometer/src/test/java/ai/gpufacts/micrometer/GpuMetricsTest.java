@@ -23,7 +23,8 @@ class GpuMetricsTest {
 
   @Test
   void everyCardHasItsMeanLoadAndItsCauseOfThrottling() throws Exception {
-    Machine.simulated("gpu 9.0", "load 30", "process 7 1024", "gpu 9.0", "load 80", "figure events 32")
+    Machine.simulated(
+            "gpu 9.0", "load 30", "process 7 1024", "gpu 9.0", "load 80", "figure events 32")
         .run(
             () ->
                 assertThat(scrapeUntil("utilization.hw_name=.cuda:0.,. 0.3.*cuda:1.,. 0.8"))
@@ -42,7 +43,8 @@ class GpuMetricsTest {
         .run(
             () ->
                 assertThat(scrapeUntil("hw_gpu_utilization"))
-                    .contains("hw_gpu_utilization{hw_name=\"cuda:0\"} NaN", "hw_gpu_memory_limit_bytes"));
+                    .contains(
+                        "hw_gpu_utilization{hw_name=\"cuda:0\"} NaN", "hw_gpu_memory_limit_bytes"));
   }
 
   @Test
@@ -50,7 +52,8 @@ class GpuMetricsTest {
     Machine.withoutDriver()
         .run(
             () -> {
-              PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+              PrometheusMeterRegistry registry =
+                  new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
               new GpuMetrics().bindTo(registry);
               assertThat(registry.getMeters()).isEmpty();
             });

@@ -15,7 +15,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
  *
  * <p>On a runner that must have a GPU, set the system property or JUnit setting {@code
  * gpufacts.requireGpu} to {@code true}. The test then fails where it would be skipped, so a broken
- * runner cannot stay green. Beside {@link Simulate}, the simulated machine is the one that is judged.
+ * runner cannot stay green. Beside {@link Simulate}, the simulated machine is the one that is
+ * judged.
  */
 @Documented
 @Inherited

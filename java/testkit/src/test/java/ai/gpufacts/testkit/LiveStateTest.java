@@ -12,7 +12,8 @@ import org.junit.jupiter.api.Test;
 
 class LiveStateTest {
   @Test
-  @Simulate("H100, memory=80GiB, used=70GiB, process=MyTrainer:60GiB, load=30%, throttle=heat, ecc=2")
+  @Simulate(
+      "H100, memory=80GiB, used=70GiB, process=MyTrainer:60GiB, load=30%, throttle=heat, ecc=2")
   void aCardIsAsFullAndAsBusyAsDescribed() {
     CudaDevice gpu = Cuda.getCurrentDevice();
     DeviceStatus status = gpu.status();
@@ -45,9 +46,11 @@ class LiveStateTest {
 
   @Test
   void aBadItemIsRefusedByName() {
-    for (String item : new String[] {"used=70", "process=7GiB", "load=101", "throttle=yes", "hang=all"}) {
+    for (String item :
+        new String[] {"used=70", "process=7GiB", "load=101", "throttle=yes", "hang=all"}) {
       assertThatThrownBy(() -> Description.parse("T4," + item)).hasMessageContaining(item);
     }
-    assertThatThrownBy(() -> Description.parse("load=1,T4")).hasMessageContaining("must follow a GPU");
+    assertThatThrownBy(() -> Description.parse("load=1,T4"))
+        .hasMessageContaining("must follow a GPU");
   }
 }

@@ -37,7 +37,8 @@ class RequiresGpuTest {
     Map<String, TestExecutionResult> results = Launch.results(selectClass(Guarded.class));
     assertThat(results.get("met()").getStatus()).isEqualTo(SUCCESSFUL);
     assertThat(results.get("unmet()").getStatus()).isEqualTo(ABORTED);
-    assertThat(results.get("unmet()").getThrowable().get()).hasMessageContaining("capability is 7.5");
+    assertThat(results.get("unmet()").getThrowable().get())
+        .hasMessageContaining("capability is 7.5");
     assertThat(results).doesNotContainKey("onThisMachine()");
     assertThat(results.get("misspelt()").getThrowable().get()).hasMessageContaining("bf17");
   }

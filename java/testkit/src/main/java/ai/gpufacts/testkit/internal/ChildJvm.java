@@ -88,8 +88,10 @@ final class ChildJvm {
         .forEach(command::add);
     Integer port = Integer.getInteger(DEBUG_PORT);
     if (port != null) {
-      System.err.println("The JVM that simulates " + machine + " waits for a debugger on port " + port + ".");
-      command.add("-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,address=127.0.0.1:" + port);
+      System.err.println(
+          "The JVM that simulates " + machine + " waits for a debugger on port " + port + ".");
+      command.add(
+          "-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,address=127.0.0.1:" + port);
     }
     command.addAll(Arrays.asList("-Dgpufacts.simulate=" + machine, "-cp", classPath));
     return command;

@@ -5,9 +5,9 @@ import ai.gpufacts.DriverRelease;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.Map;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,8 +16,8 @@ import java.util.regex.Pattern;
 public final class Description {
   private static final String FORMS =
       "a GPU such as sm_90 or T4, mig=N after a GPU, driver=550.90.07, cuda=12.4, error=803, no-gpu"
-          + " or no-driver; or for the live state, hang=cuda or hang=nvml, and after a GPU memory=80GiB,"
-          + " used=70GiB, process=python:2GiB, load=30, throttle=heat or ecc=2";
+          + " or no-driver; or for the live state, hang=cuda or hang=nvml, and after a GPU"
+          + " memory=80GiB, used=70GiB, process=python:2GiB, load=30, throttle=heat or ecc=2";
   private static final Pattern SETTING =
       Pattern.compile("(mig|driver|cuda|error)\\s*[-_=: ]\\s*(.+)");
   private static final int MOST_GPUS = 64;
