@@ -160,7 +160,7 @@ pub(super) fn mixed(machine: &Machine) -> Option<Finding> {
             "The GPUs differ in compute capability ({others} and {last}), so the answer depends on which is asked."
         ),
         format!(
-            "Ask on the thread that does the work, and set {DEVICE_ORDER}=PCI_BUS_ID to number GPUs as nvidia-smi does."
+            "Make sure that the application is built for each of these cards, or give it only one kind. Set {DEVICE_ORDER}=PCI_BUS_ID to number GPUs as nvidia-smi does."
         ),
     );
     Some(finding.with_severity(Severity::Warning).seen(gpus.iter().copied().map(describe)))

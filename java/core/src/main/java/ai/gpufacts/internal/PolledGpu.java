@@ -25,6 +25,7 @@ public final class PolledGpu implements AutoCloseable {
   private long began;
   private UsageMeter meter;
   private boolean isClosed;
+  private volatile boolean isMetering;
 
   // Only one reading is under way at a time, and each is begun after the last has ended.
   private double joules;
@@ -33,7 +34,7 @@ public final class PolledGpu implements AutoCloseable {
   public static final class Reading {
     public final DeviceStatus status;
 
-    /** The use since the poll before. It is empty at the first poll, which opens the meter. */
+    /** The use since the reading before. It has no load when the meter has just opened, and is null until then. */
     public final Usage.Gpu usage;
 
     /** The energy that the card has been seen to draw since the first poll. */
@@ -66,6 +67,9 @@ public final class PolledGpu implements AutoCloseable {
 
   private Reading take() {
     DeviceStatus status = gpu.status();
+    if (!isMetering) {
+      return new Reading(status, null, 0);
+    }
     Usage.Gpu usage = openMeter().lap().gpus().get(0);
     joules += usage.energyJoules().orElse(0);
     return new Reading(status, usage, joules);
@@ -87,6 +91,7 @@ public final class PolledGpu implements AutoCloseable {
   /** Begins a reading, unless the last is under way or is fresh. */
   public synchronized PolledGpu refresh() {
     if (!isClosed && read.isDone() && System.nanoTime() - began > FRESH_NANOS) {
+      isMetering = true;
       begin();
     }
     return this;

@@ -48,7 +48,7 @@ public final class GpuMetrics implements MeterBinder, AutoCloseable {
   public void bindTo(MeterRegistry registry) {
     List<PolledGpu> all = new CopyOnWriteArrayList<>();
     for (CudaDevice gpu : visible()) {
-      PolledGpu polled = new PolledGpu(gpu, PATIENCE);
+      PolledGpu polled = new PolledGpu(gpu, PATIENCE, true);
       all.add(polled);
       open.add(polled);
       // Every card's reading begins before any is waited for, so that the waits do not add up.

@@ -35,7 +35,7 @@ final class DriverSide implements DriverPlugin {
   private final AtomicBoolean logIsDue = new AtomicBoolean();
   private volatile Set<String> overridden = Collections.emptySet();
 
-  /** Has no thread until the first report, and drops what comes after its shutdown. */
+  /** Has no thread until it has work, and drops what comes after its shutdown. */
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(
           1, DriverSide::daemon, new ThreadPoolExecutor.DiscardPolicy());
@@ -79,13 +79,27 @@ final class DriverSide implements DriverPlugin {
           }
         });
     running = record;
+    record.usage().ifPresent(usage -> writeRegularly(usage, spark));
     return Collections.singletonMap(WANTS_REPORTS, Boolean.toString(observer.wantsReports()));
+  }
+
+  /** While Spark stops, its bus would drop an event, so the rest is left for {@link #shutdown}. */
+  private void writeRegularly(UsageLedger usage, SparkContext spark) {
+    Runnable write = () -> {
+      if (!spark.isStopped()) {
+        usage.write();
+      }
+    };
+    timer.scheduleWithFixedDelay(write, UsageLedger.WRITE_SECONDS, UsageLedger.WRITE_SECONDS, TimeUnit.SECONDS);
   }
 
   @Override
   public Object receive(Object message) throws IOException, ClassNotFoundException {
-    boolean answer = Message.from((byte[]) message).enterIn(record);
-    logSoon();
+    Message news = Message.from((byte[]) message);
+    boolean answer = news.enterIn(record);
+    if (!(news instanceof Message.Used)) {
+      logSoon();
+    }
     return answer;
   }
 
@@ -94,6 +108,7 @@ final class DriverSide implements DriverPlugin {
     running = null;
     timer.shutdownNow();
     record.close();
+    record.usage().ifPresent(UsageLedger::close);
     for (String name : overridden) {
       if (!record.wasAsked(name)) {
         LOG.warn(

@@ -16,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
 import org.apache.spark.api.plugin.PluginContext;
 import org.apache.spark.storage.BlockManagerId;
 import org.slf4j.Logger;
@@ -38,6 +39,7 @@ final class ExecutorGpus {
   private final boolean sendsReports;
   private final String[] addresses;
   private final String host;
+  private final GpuMetrics metrics;
   private final Thread watcher = new Thread(this::watch, "gpufacts-watch");
 
   /** Each fault that the driver has been told of, by the fault's key. */
@@ -50,12 +52,14 @@ final class ExecutorGpus {
 
   private volatile List<CudaDevice> gpus;
   private volatile TaskProperty taskProperty;
+  private volatile ExecutorUsage usage;
   private boolean isStopped;
 
   ExecutorGpus(PluginContext context, Consumer<Message> driver, boolean sendsReports) {
     this.context = context;
     this.driver = driver;
     this.sendsReports = sendsReports;
+    metrics = new GpuMetrics(context.metricRegistry(), Settings.measuresUsage(context.conf()));
     addresses = Addresses.in(context.resources());
     // context.hostname() fails in an executor that has its own process, since that listens on no
     // RPC address, so the block manager supplies the host. In local mode the block manager has no
@@ -68,22 +72,53 @@ final class ExecutorGpus {
   void start() {
     adopt(Survey.of(addresses));
     try {
-      warn(Fitness.require(context.conf(), gpus, survey.diagnosis));
+      prepare(survey);
     } catch (Unfit unfit) {
       // Spark's own account of the loss is often just an exit status.
       driver.accept(new Message.Refused(facts(survey), unfit, report(survey)));
       throw unfit;
     }
-    GpuMetrics.registerCount(context.metricRegistry(), () -> gpus.size());
-    GpuMetrics.register(context.metricRegistry(), gpus, survey.overdue.isEmpty());
+    metrics.registerCount(() -> gpus.size());
+    measure(survey);
     announce(survey, survey.faults, 0);
     watcher.setDaemon(true);
     watcher.start();
   }
 
+  /** The libraries are loaded first, so that the check of the application's files counts them. */
+  private void prepare(Survey found) {
+    if (!gpus.isEmpty()) {
+      LibraryLoading.load(context.conf());
+    } else if (context.conf().contains(Settings.LOAD)) {
+      warnings.add(new Warning(Settings.LOAD + " has loaded nothing, since the executor has no usable GPU."));
+    }
+    warn(Fitness.require(context.conf(), gpus, found.diagnosis));
+  }
+
+  private synchronized void measure(Survey found) {
+    if (isStopped) {
+      return;
+    }
+    metrics.register(gpus, found.overdue.isEmpty());
+    if (usage == null && sendsReports && !gpus.isEmpty() && Settings.measuresUsage(context.conf())) {
+      usage = new ExecutorUsage(context.executorID(), gpus.stream().distinct().collect(Collectors.toList()), driver);
+      usage.start();
+    }
+  }
+
   synchronized void stop() {
     isStopped = true;
     watcher.interrupt();
+    if (usage != null) {
+      usage.stop();
+    }
+    metrics.close();
+  }
+
+  /** Notes that the calling thread's task has begun, and returns null if usage is not measured. */
+  ExecutorUsage.Task beginTask() {
+    TaskContext task = TaskContext.get();
+    return usage == null ? null : usage.begin(task.stageId(), task.taskAttemptId(), taskProperty.gpusOf(task));
   }
 
   TaskProperty taskProperty() {
@@ -103,6 +138,9 @@ final class ExecutorGpus {
     gpus = found.ordinals.stream().map(CudaDevice::of).collect(Collectors.toList());
     warnings = new ArrayList<>();
     warn(found.warnings);
+    if (found.unlikeOrder != null && !Settings.usesOwnDiscovery(context.conf())) {
+      warnings.add(new Warning(found.unlikeOrder));
+    }
     taskProperty = TaskProperty.of(addresses, found, gpus);
     return true;
   }
@@ -210,12 +248,12 @@ final class ExecutorGpus {
       throw new InterruptedException();
     }
     try {
-      warn(Fitness.require(context.conf(), gpus, later.diagnosis));
+      prepare(later);
     } catch (Unfit unfit) {
       // Tasks are running by now, so the executor goes on.
       warnings.add(new Warning(unfit.getMessage()));
     }
-    GpuMetrics.register(context.metricRegistry(), gpus, later.overdue.isEmpty());
+    measure(later);
     // The warnings have been replaced, so the faults must be listed again.
     warnings.addAll(knownFaults.values());
     announce(later, later.faults, 0);

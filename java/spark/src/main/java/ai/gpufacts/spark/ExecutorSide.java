@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import org.apache.spark.TaskFailedReason;
 import org.apache.spark.api.plugin.ExecutorPlugin;
 import org.apache.spark.api.plugin.PluginContext;
 import org.slf4j.Logger;
@@ -23,6 +24,9 @@ final class ExecutorSide implements ExecutorPlugin {
 
   /** A monitor would hold a virtual thread's carrier while the driver answers. */
   private final Lock reporting = new ReentrantLock();
+
+  /** Spark tells of a task's end on its thread, but after it has unset the task's context. */
+  private final ThreadLocal<ExecutorUsage.Task> task = new ThreadLocal<>();
 
   private PluginContext context;
 
@@ -54,6 +58,26 @@ final class ExecutorSide implements ExecutorPlugin {
   @Override
   public void onTaskStart() {
     (gpus == null ? TaskProperty.FOR_CPU_WORK : gpus.taskProperty()).giveToRunningTask();
+    task.set(gpus == null ? null : gpus.beginTask());
+  }
+
+  @Override
+  public void onTaskSucceeded() {
+    endTask(null);
+  }
+
+  /** A task that Spark has killed, or whose input was lost, says nothing about its GPU. */
+  @Override
+  public void onTaskFailed(TaskFailedReason reason) {
+    endTask(reason.countTowardsTaskFailures() ? reason.toErrorString() : null);
+  }
+
+  private void endTask(String failure) {
+    ExecutorUsage.Task ended = task.get();
+    if (ended != null) {
+      task.set(null);
+      ended.end(failure);
+    }
   }
 
   /** Leaves no trace, since in local mode the JVM goes on, perhaps to another context. */
@@ -98,7 +122,10 @@ final class ExecutorSide implements ExecutorPlugin {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } catch (Exception e) {
-      LOG.warn("The driver did not take this executor's report", e);
+      // Once the executor stops, the driver may have gone before it.
+      if (running == this || !(message instanceof Message.Used)) {
+        LOG.warn("The driver did not take this executor's report", e);
+      }
     }
     return false;
   }

@@ -8,12 +8,10 @@ import ai.gpufacts.GateResult;
 import ai.gpufacts.Verdict;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.spark.SparkConf;
-import org.apache.spark.SparkFiles;
 
 /** Stops an executor at its start if its GPUs cannot do what the application needs. */
 final class Fitness {
@@ -23,8 +21,8 @@ final class Fitness {
   static List<String> require(SparkConf conf, List<CudaDevice> gpus, Diagnosis diagnosis) {
     Settings.capability(conf, Settings.MINIMUM)
         .ifPresent(minimum -> requireCapability(minimum, gpus, diagnosis));
-    List<String> files = Settings.filesToCheck(conf);
-    return files.isEmpty() ? new ArrayList<>() : check(files, gpus, diagnosis);
+    List<String> files = Settings.list(conf, Settings.CHECK);
+    return files.isEmpty() ? new ArrayList<>() : check(files, gpus);
   }
 
   private static void requireCapability(
@@ -37,14 +35,16 @@ final class Fitness {
     for (CudaDevice gpu : gpus) {
       if (gpu.computeCapability().compareTo(minimum) < 0) {
         throw new Unfit(
-            Unfit.Check.CAPABILITY, setting + ", and this executor has " + gpu + ".", diagnosis);
+            Unfit.Check.CAPABILITY,
+            setting + ", and this executor has " + gpu + ", whose " + gpu.computeCapability() + " is below " + minimum + ".",
+            "Run the application on newer cards, or lower that setting.");
       }
     }
   }
 
   /** Judges the files as one application, and returns the warnings. */
   private static List<String> check(
-      List<String> files, List<CudaDevice> gpus, Diagnosis diagnosis) {
+      List<String> files, List<CudaDevice> gpus) {
     String subject = Settings.CHECK + ": " + String.join(", ", files);
     List<String> warnings = new ArrayList<>();
     if (gpus.isEmpty()) {
@@ -57,7 +57,7 @@ final class Fitness {
       switch (problem.kind()) {
         case CODE:
         case RUNTIME:
-          throw new Unfit(Unfit.Check.GPU_CODE, line, diagnosis);
+          throw new Unfit(Unfit.Check.GPU_CODE, line, "Use a build that suits this card and driver. `gpufacts check` has the details.");
         case LOADING:
           // This stops nothing, since an application may load its libraries in its own way.
           warnings.add(line + " `gpufacts needs` says what to do.");
@@ -72,7 +72,7 @@ final class Fitness {
   private static GateResult judge(List<String> files, List<CudaDevice> gpus, String subject) {
     List<Path> paths = new ArrayList<>();
     for (String file : files) {
-      paths.add(SentFiles.locate(file, Paths.get(SparkFiles.getRootDirectory()), Paths.get("")));
+      paths.add(SentFiles.locate(file));
     }
     // Code that must be compiled first then comes back as a problem, to be warned of.
     Gate gate = Gate.of(paths).failOn(Verdict.Kind.JIT);

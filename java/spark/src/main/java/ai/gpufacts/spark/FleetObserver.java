@@ -1,6 +1,7 @@
 package ai.gpufacts.spark;
 
 import java.util.List;
+import java.util.Optional;
 
 /**
  * An observer is told what the driver learns of its executors. {@link FleetRecord} calls it while
@@ -18,11 +19,16 @@ interface FleetObserver {
     return false;
   }
 
+  /** Returns where the executors' usage goes, unless it is not to be measured. */
+  default Optional<UsageLedger> usage() {
+    return Optional.empty();
+  }
+
   /** An executor has started, or has news that replaces what it said before. */
   default void arrived(ExecutorFacts executor, List<Warning> warnings, RedactedReport report) {}
 
   /** An executor failed a check at its start, and is about to stop. */
-  default void refused(ExecutorFacts executor, String reason, RedactedReport report) {}
+  default void refused(ExecutorFacts executor, String reason, String remedy, RedactedReport report) {}
 
   /**
    * An executor that has arrived turns out to be meant for CPU work, and is no part of the fleet.

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -49,6 +50,10 @@ final class FleetRecord {
     this.observer = observer;
     refusals = new Refusals(conf);
     asksForGpus = Settings.asksForGpus(conf);
+  }
+
+  Optional<UsageLedger> usage() {
+    return observer.usage();
   }
 
   /** Whether any of the application's resource profiles has GPUs. */
@@ -92,14 +97,18 @@ final class FleetRecord {
       live.put(executor.id(), executor);
       observer.arrived(executor, warnings, report);
       if (!isUpdate) {
-        holders.add(executor).ifPresent(warning -> warnOfSharing(executor, warning));
+        holders.add(executor).forEach((other, warning) -> warnOfSharing(executor, other, warning));
+      }
+      if (!executor.gpus().isEmpty()) {
+        usage().ifPresent(ledger -> ledger.expect(executor.id()));
       }
       wakeWaiters();
     }
   }
 
   /** The cause is the cluster's set-up, so one line in the log stands for every such pair. */
-  private void warnOfSharing(ExecutorFacts executor, String warning) {
+  private void warnOfSharing(ExecutorFacts executor, String other, String warning) {
+    observer.warned(other, warning);
     observer.warned(executor.id(), warning);
     if (!hasWarnedOfSharing) {
       hasWarnedOfSharing = true;
@@ -112,6 +121,7 @@ final class FleetRecord {
     if (facts != null) {
       holders.remove(facts);
     }
+    usage().ifPresent(ledger -> ledger.expectNoMore(executor));
     if (departed.add(executor)) {
       lastLoss = " The last one lost was " + executor + ": " + reason;
     }
@@ -120,7 +130,8 @@ final class FleetRecord {
   synchronized void refuse(ExecutorFacts executor, Unfit unfit, RedactedReport report) {
     remove(executor.id(), unfit.getMessage());
     refusals.log(executor, unfit);
-    observer.refused(executor, unfit.getMessage(), report);
+    String remedy = refusals.remedy(executor.host(), executor.wasGivenGpus(), unfit.check);
+    observer.refused(executor, unfit.getMessage(), remedy, report);
   }
 
   synchronized void decided(String workaround, String executor, boolean applies) {

@@ -3,7 +3,6 @@ package ai.gpufacts.spark;
 import ai.gpufacts.CudaDevice;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * Notices when Spark has given one GPU to two executors, as it does where nothing isolates them.
@@ -11,16 +10,15 @@ import java.util.Optional;
 final class GpuHolders {
   private final Map<String, String> executorByUuid = new HashMap<>();
 
-  /** Returns a warning if another executor holds one of this executor's GPUs. */
-  Optional<String> add(ExecutorFacts executor) {
-    Optional<String> warning = Optional.empty();
+  /** Returns a warning for each other executor that holds one of this executor's GPUs, by its id. */
+  Map<String, String> add(ExecutorFacts executor) {
+    Map<String, String> warnings = new HashMap<>();
     // An executor without addresses only sees its host's GPUs, and so does every other one there.
     if (executor.wasGivenGpus()) {
       for (CudaDevice gpu : executor.gpus()) {
         String other = executorByUuid.put(gpu.uuid(), executor.id());
         if (other != null && !other.equals(executor.id())) {
-          warning =
-              Optional.of(
+          warnings.put(other,
                   "Executors "
                       + other
                       + " and "
@@ -33,7 +31,7 @@ final class GpuHolders {
         }
       }
     }
-    return warning;
+    return warnings;
   }
 
   void remove(ExecutorFacts executor) {

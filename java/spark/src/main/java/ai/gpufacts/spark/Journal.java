@@ -15,13 +15,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /**
  * Turns what the driver learns into the events behind the GPUs tab and the event log. Their keys
- * are a stored format, which docs/spark-tab.md describes and {@code RecordedFleet} reads. Every
+ * are a stored format, which docs/spark-reference.md describes and {@code RecordedFleet} reads. Every
  * free text in them is redacted.
  */
 final class Journal implements FleetObserver {
@@ -30,6 +31,8 @@ final class Journal implements FleetObserver {
 
   /** The live executors to which Spark has given GPUs, each of which owes a report. */
   private final Set<String> givenGpus = new HashSet<>();
+
+  private volatile UsageLedger usage;
 
   /**
    * Starts a record by writing its first event.
@@ -47,6 +50,21 @@ final class Journal implements FleetObserver {
     return true;
   }
 
+  /** Adds the GPUs' usage to the record. */
+  UsageLedger keepUsage(LongSupplier clock) {
+    usage = new UsageLedger(this::write, redaction::apply, clock);
+    return usage;
+  }
+
+  private synchronized void write(String kind, ObjectNode keys) {
+    writer.write(kind, keys);
+  }
+
+  @Override
+  public Optional<UsageLedger> usage() {
+    return Optional.ofNullable(usage);
+  }
+
   @Override
   public synchronized void arrived(
       ExecutorFacts executor, List<Warning> warnings, RedactedReport report) {
@@ -61,10 +79,11 @@ final class Journal implements FleetObserver {
   }
 
   @Override
-  public synchronized void refused(ExecutorFacts executor, String reason, RedactedReport report) {
+  public synchronized void refused(ExecutorFacts executor, String reason, String remedy, RedactedReport report) {
     Redaction own = redactionWith(report);
     EventWriter.Draft event = describe("refused", executor, Collections.emptyList(), report, own);
     event.body.put("reason", event.share(own.apply(reason)));
+    event.body.put("remedy", event.share(own.apply(remedy)));
     event.post();
   }
 

@@ -15,6 +15,7 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerExecutorAdded;
 import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
 import org.apache.spark.scheduler.SparkListenerStageCompleted;
+import org.apache.spark.scheduler.SparkListenerStageSubmitted;
 
 /**
  * Connects a {@link Journal} to Spark. It passes Spark's news of executors to the journal, and the
@@ -42,6 +43,9 @@ final class JournalWiring {
     }
     Journal journal = new Journal(wiring::send, wiring::droppedEvents, Redaction.of(spark.conf()));
     spark.addSparkListener(listenerFor(journal));
+    if (Settings.measuresUsage(spark.conf())) {
+      spark.addSparkListener(listenerFor(journal.keepUsage(System::currentTimeMillis)));
+    }
     return journal;
   }
 
@@ -66,6 +70,20 @@ final class JournalWiring {
     };
   }
 
+  private static SparkListener listenerFor(UsageLedger usage) {
+    return new SparkListener() {
+      @Override
+      public void onStageSubmitted(SparkListenerStageSubmitted event) {
+        usage.stageSubmitted(event.stageInfo().stageId(), event.stageInfo().name());
+      }
+
+      @Override
+      public void onStageCompleted(SparkListenerStageCompleted event) {
+        usage.stageCompleted(event.stageInfo().stageId());
+      }
+    };
+  }
+
   private void attachTab(SparkContext spark) throws ReflectiveOperationException {
     if (spark.ui().isDefined()) {
       RecordedFleet fleet = new RecordedFleet();
@@ -78,7 +96,24 @@ final class JournalWiring {
     if (spark.isEventLogEnabled()) {
       LiveListenerBus bus = spark.listenerBus();
       busMetrics = bus.metrics().metricRegistry();
-      readers.add(bus::post);
+      readers.add(event -> log(spark, event));
+    }
+  }
+
+  /** Spark stops its bus before its plugins, and closes the log after them. */
+  private static void log(SparkContext spark, FleetEvent event) {
+    if (spark.isStopped()) {
+      Guard.attempt("The end of the GPU record in the event log", () -> logLate(spark, event));
+    } else {
+      spark.listenerBus().post(event);
+    }
+  }
+
+  private static void logLate(SparkContext spark, FleetEvent event) {
+    if (!spark.listenerBus().activeQueues().isEmpty()) {
+      spark.listenerBus().post(event);
+    } else if (spark.eventLogger().isDefined()) {
+      spark.eventLogger().get().onOtherEvent(event);
     }
   }
 

@@ -83,6 +83,39 @@ abstract class Message implements Serializable {
     }
   }
 
+  /** Carries a few seconds of an executor's usage, and the tasks that have failed in them. */
+  static final class Used extends Message {
+    private static final long serialVersionUID = 1;
+
+    private final String executor;
+    private final long sent;
+    private final Bucket[] buckets;
+    private final TaskFailure[] failures;
+    private final boolean isLast;
+
+    Used(String executor, long sent, List<Bucket> buckets, List<TaskFailure> failures, boolean isLast) {
+      this.executor = executor;
+      this.sent = sent;
+      this.buckets = buckets.toArray(new Bucket[0]);
+      this.failures = failures.toArray(new TaskFailure[0]);
+      this.isLast = isLast;
+    }
+
+    @Override
+    boolean enterIn(FleetRecord record) {
+      record.usage().ifPresent(this::enterIn);
+      return true;
+    }
+
+    void enterIn(UsageLedger ledger) {
+      Arrays.stream(buckets).forEach(bucket -> ledger.add(executor, sent, bucket));
+      Arrays.stream(failures).forEach(failure -> ledger.add(executor, failure));
+      if (isLast) {
+        ledger.expectNoMore(executor);
+      }
+    }
+  }
+
   /** Says that an executor has first asked a workaround, or that the workaround first applied. */
   static final class Decided extends Message {
     private static final long serialVersionUID = 1;

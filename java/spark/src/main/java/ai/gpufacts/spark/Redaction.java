@@ -50,13 +50,17 @@ final class Redaction {
             pattern(conf, OF_VALUES, SPARKS_DEFAULT),
             pattern(conf, OF_PARTS, NOTHING),
             Collections.emptyList());
-    // This is the one setting of gpufacts whose value is free text, and warnings quote it.
-    String files = conf.get(Settings.CHECK, "");
-    boolean isHidden = patterns.matches(Settings.CHECK) || patterns.matches(files);
-    return isHidden ? patterns.hiding(Settings.filesToCheck(conf)) : patterns;
+    // Warnings quote the values of these settings.
+    Redaction redaction = patterns;
+    for (String key : Settings.FREE_TEXTS) {
+      if (patterns.matches(key) || patterns.matches(conf.get(key, ""))) {
+        redaction = redaction.hiding(Settings.list(conf, key));
+      }
+    }
+    return redaction;
   }
 
-  private static Pattern pattern(SparkConf conf, String key, String otherwise) {
+private static Pattern pattern(SparkConf conf, String key, String otherwise) {
     try {
       return Pattern.compile(conf.get(key, otherwise));
     } catch (PatternSyntaxException e) {

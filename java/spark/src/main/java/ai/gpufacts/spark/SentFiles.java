@@ -3,6 +3,8 @@ package ai.gpufacts.spark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.Paths;
+import org.apache.spark.SparkFiles;
 
 /** Finds a file on an executor by the name under which it was submitted. */
 final class SentFiles {
@@ -10,6 +12,10 @@ final class SentFiles {
   private static final String YARN_APPLICATION = "__app__.jar";
 
   private SentFiles() {}
+
+  static Path locate(String file) {
+    return locate(file, Paths.get(SparkFiles.getRootDirectory()), Paths.get(""));
+  }
 
   /** What --jars and --files sent is in Spark's own folder, or on YARN in the working one. */
   static Path locate(String file, Path sparkFolder, Path workingFolder) {

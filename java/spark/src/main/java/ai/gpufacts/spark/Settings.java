@@ -21,7 +21,13 @@ final class Settings {
   static final String HEALTH_SECONDS = "spark.gpufacts.healthCheckSeconds";
   static final String GPU_PROFILES = "spark.gpufacts.gpuProfiles";
   static final String CHECK = "spark.gpufacts.check";
+  static final String LOAD = "spark.gpufacts.load";
+  static final String LOAD_PATH = "spark.gpufacts.load.path";
+  static final String USAGE = "spark.gpufacts.usage";
   static final String WORKAROUND = "spark.gpufacts.workaround.";
+
+  /** The settings whose values are paths and names. */
+  static final List<String> FREE_TEXTS = Arrays.asList(CHECK, LOAD, LOAD_PATH);
 
   private Settings() {}
 
@@ -56,8 +62,19 @@ final class Settings {
     return conf.getInt("spark.executor.resource.gpu.amount", 0) > 0 || isOn(conf, GPU_PROFILES);
   }
 
-  static List<String> filesToCheck(SparkConf conf) {
-    Stream<String> names = Arrays.stream(conf.get(CHECK, "").split(","));
+  static boolean measuresUsage(SparkConf conf) {
+    return conf.getBoolean(USAGE, true);
+  }
+
+  /** Whether our own discovery gave out the addresses, as far as the application's settings show. */
+  static boolean usesOwnDiscovery(SparkConf conf) {
+    return list(conf, "spark.resources.discoveryPlugin").contains(GpuDiscoveryPlugin.class.getName())
+        && !conf.contains("spark.worker.resourcesFile");
+  }
+
+  /** Returns the items of a setting that commas separate. */
+  static List<String> list(SparkConf conf, String key) {
+    Stream<String> names = Arrays.stream(conf.get(key, "").split(","));
     return names.map(String::trim).filter(name -> !name.isEmpty()).collect(toList());
   }
 
@@ -81,13 +98,13 @@ final class Settings {
     for (String key : keys(conf)) {
       if (key.equals(MINIMUM) || key.equals(DISCOVERY_MINIMUM)) {
         capability(conf, key);
-      } else if (key.equals(DISCOVERY_HEALTHY) || key.equals(GPU_PROFILES)) {
+      } else if (key.equals(DISCOVERY_HEALTHY) || key.equals(GPU_PROFILES) || key.equals(USAGE)) {
         isOn(conf, key);
       } else if (key.equals(HEALTH_SECONDS)) {
         healthSeconds(conf);
       } else if (key.startsWith(WORKAROUND)) {
         forced(key, conf.get(key));
-      } else if (key.startsWith("spark.gpufacts.") && !key.equals(CHECK)) {
+      } else if (key.startsWith("spark.gpufacts.") && !FREE_TEXTS.contains(key)) {
         unknown.add(key);
       }
     }

@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.TaskContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,7 +25,7 @@ import org.slf4j.LoggerFactory;
 final class TaskProperty {
   static final TaskProperty FOR_CPU_WORK =
       new TaskProperty(
-          Collections.emptyList(), Collections.emptyList(), GpuJson.gpus(new ArrayList<>()));
+          Collections.emptyList(), Collections.emptyList(), Collections.emptyList(), GpuJson.gpus(new ArrayList<>()));
 
   private static final Logger LOG = LoggerFactory.getLogger(GpuFactsPlugin.class);
 
@@ -35,8 +37,11 @@ final class TaskProperty {
   private final List<Survey.Meaning> meanings;
   private final Map<List<String>, String> byAddresses = new ConcurrentHashMap<>();
 
+  private final Map<List<String>, List<CudaDevice>> gpusByAddresses = new ConcurrentHashMap<>();
+
   private TaskProperty(
-      List<String> addresses, List<Survey.Meaning> meanings, String withoutAddresses) {
+      List<String> addresses, List<Survey.Meaning> meanings, List<CudaDevice> ofExecutor, String withoutAddresses) {
+    gpusByAddresses.put(Collections.emptyList(), ofExecutor);
     this.addresses = addresses;
     this.meanings = meanings;
     byAddresses.put(Collections.emptyList(), withoutAddresses);
@@ -52,7 +57,7 @@ final class TaskProperty {
                     + "\n"
                     + survey.diagnosis)
             : GpuJson.gpus(gpus);
-    return new TaskProperty(Arrays.asList(addresses), survey.addresses, ofExecutor);
+    return new TaskProperty(Arrays.asList(addresses), survey.addresses, gpus, ofExecutor);
   }
 
   void giveToRunningTask() {
@@ -73,15 +78,20 @@ final class TaskProperty {
     }
   }
 
+  /** Returns those of the task's GPUs that CUDA can use. */
+  List<CudaDevice> gpusOf(TaskContext task) {
+    return gpusByAddresses.computeIfAbsent(Arrays.asList(Addresses.in(task.resourcesJMap())), this::usable);
+  }
+
+  private List<CudaDevice> usable(List<String> given) {
+    return meaningsOf(given).filter(it -> it.ordinal != null).map(it -> CudaDevice.of(it.ordinal)).collect(Collectors.toList());
+  }
+
   private String describe(List<String> given) {
-    List<CudaDevice> gpus = new ArrayList<>();
-    for (String address : given) {
-      Survey.Meaning meaning = meanings.get(addresses.indexOf(address));
-      if (meaning.ordinal == null) {
-        return GpuJson.problem(meaning.problem);
-      }
-      gpus.add(CudaDevice.of(meaning.ordinal));
-    }
-    return GpuJson.gpus(gpus);
+    return meaningsOf(given).filter(it -> it.ordinal == null).findFirst().map(it -> GpuJson.problem(it.problem)).orElseGet(() -> GpuJson.gpus(usable(given)));
+  }
+
+  private Stream<Survey.Meaning> meaningsOf(List<String> given) {
+    return given.stream().map(address -> meanings.get(addresses.indexOf(address)));
   }
 }

@@ -9,12 +9,13 @@ final class Unfit extends IllegalStateException {
     NO_GPU,
     CAPABILITY,
     GPU_CODE,
-    UNREADABLE_FILE
+    UNREADABLE_FILE,
+    LIBRARIES
   }
 
   final Check check;
 
-  /** The reason on one line, without the diagnosis that follows it in the message. */
+  /** The reason on one line, without the details that follow it in the message. */
   final String cause;
 
   Unfit(Check check, String cause, Object details) {

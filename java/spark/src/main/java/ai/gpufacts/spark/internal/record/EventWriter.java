@@ -71,6 +71,13 @@ public final class EventWriter {
     return present.contains(executor);
   }
 
+  /** Writes an event that is about no one executor, and has these keys. */
+  public void write(String kind, ObjectNode keys) {
+    Draft draft = new Draft(kind);
+    draft.body.setAll(keys);
+    draft.send();
+  }
+
   /** Begins an event about an executor. It must be posted before the next one is begun. */
   public Draft about(String executor, String kind) {
     Draft draft = new Draft(kind);

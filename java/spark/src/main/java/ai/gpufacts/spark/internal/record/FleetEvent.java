@@ -10,7 +10,7 @@ import java.util.Map;
 import org.apache.spark.scheduler.SparkListenerEvent;
 
 /**
- * One line of the record in Spark's event log, whose format docs/spark-tab.md describes.
+ * One line of the record in Spark's event log, whose format docs/spark-reference.md describes.
  *
  * <p>Spark writes this class's name into the log and reads the line back by it, so the class can
  * never be moved or renamed. It takes any keys with any values, because Spark abandons the rest of

@@ -25,7 +25,7 @@ public final class Note {
 
   private final NumberedText summary;
 
-  /** Null unless this is a finding, as is the remedy. */
+  /** Null unless this is a finding. A refusal too may have a remedy. */
   private final NumberedText evidence;
 
   private final NumberedText remedy;

@@ -4,12 +4,12 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** A map that forgets its oldest key once it is full, since an application can run for months. */
-final class Recent<K, V> extends LinkedHashMap<K, V> {
+public final class Recent<K, V> extends LinkedHashMap<K, V> {
   private static final long serialVersionUID = 1;
 
   private final int capacity;
 
-  Recent(int capacity) {
+  public Recent(int capacity) {
     this.capacity = capacity;
   }
 

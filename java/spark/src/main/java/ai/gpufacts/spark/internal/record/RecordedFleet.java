@@ -22,6 +22,7 @@ public final class RecordedFleet {
   private final Map<String, RecordedExecutor> executors = new LinkedHashMap<>();
   private final Queue<String> departed = new ArrayDeque<>();
   private final TreeMap<Long, NumberedText> texts = new TreeMap<>();
+  private final RecordedUsage usage = new RecordedUsage();
   private final Interner pool = new Interner();
 
   private long nextSequence;
@@ -72,6 +73,15 @@ public final class RecordedFleet {
       case "leftOut":
         executors.remove(string(event.path("executor")));
         break;
+      case "usage":
+        usage.readFleet(event);
+        break;
+      case "stageUsed":
+        usage.readStage(event);
+        break;
+      case "taskFailed":
+        usage.readFailure(event);
+        break;
       default:
         // This is "started" or "mark", or a kind that a later release has added.
         break;
@@ -91,7 +101,8 @@ public final class RecordedFleet {
 
     List<Note> notes = new ArrayList<>();
     if (isRefused) {
-      notes.add(plainNote(Level.REFUSED, event.path("reason")));
+      NumberedText remedy = event.has("remedy") ? text(event.get("remedy")) : null;
+      notes.add(pool.intern(new Note(Level.REFUSED, "", text(event.path("reason")), null, remedy)));
     }
     event.path("findings").forEach(finding -> notes.add(finding(finding)));
     event.path("warnings").forEach(warning -> notes.add(plainNote(Level.WARNING, warning)));
@@ -202,6 +213,11 @@ public final class RecordedFleet {
     shown.sort(
         Comparator.comparing((RecordedExecutor it) -> it.id.length()).thenComparing(it -> it.id));
     return shown;
+  }
+
+  /** Returns the usage so far, which later events do not change. */
+  public synchronized RecordedUsage usage() {
+    return usage.copy();
   }
 
   public synchronized Optional<RecordedExecutor> executor(String id) {

@@ -15,6 +15,9 @@ public final class Setup {
   /** Each kind of card, by name and capability. */
   public final SortedSet<String> cards = new TreeSet<>();
 
+  /** The names of the cards alone. */
+  public final SortedSet<String> names = new TreeSet<>();
+
   public final String driver;
   public final String driverCuda;
   public final String runtime;
@@ -28,10 +31,11 @@ public final class Setup {
   Setup(JsonNode event) {
     List<String> described = new ArrayList<>();
     for (JsonNode card : event.path("cards")) {
-      String name = card.path("name").asText() + " [" + card.path("capability").asText() + "]";
+      String name = card.path("name").asText() + " (compute capability " + card.path("capability").asText() + ")";
       double memory = card.path("memoryBytes").asLong() / GIBIBYTE;
       int count = card.path("uuids").size();
       cards.add(name);
+      names.add(card.path("name").asText());
       described.add(String.format(Locale.ROOT, "%d x %s, %.1f GiB", count, name, memory));
     }
     described.sort(null);

@@ -6,21 +6,20 @@ import ai.gpufacts.spark.internal.record.Note;
 import ai.gpufacts.spark.internal.record.RecordedExecutor;
 import ai.gpufacts.spark.internal.record.Setup;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Function;
 
 /** The top of the tab: what is wrong in the fleet, and how its executors differ. */
 final class Concerns {
   private static final int MOST_TOPICS = 15;
+  private static final int MOST_KINDS = 5;
 
   private final List<Topic> wrong;
   private final List<RecordedExecutor> withoutGpu = new ArrayList<>();
-  private final List<String> unlike = new ArrayList<>();
+  private final Map<Trait, Map<String, Integer>> unlike = new EnumMap<>(Trait.class);
 
   /** The number of executors with each setup, of those that were admitted and have a GPU. */
   private final Map<Setup, Integer> setups = new HashMap<>();
@@ -36,39 +35,39 @@ final class Concerns {
         setups.merge(setup, 1, Integer::sum);
       }
     }
-    compare("cards", setup -> setup.cards);
-    if (!compare("drivers", setup -> Collections.singleton(orElse(setup.driver, "unknown")))) {
+    compare(Trait.CARD);
+    if (!compare(Trait.DRIVER)) {
       // These can differ under one release, through a compat package, or where it is unknown.
-      compare(
-          "drivers' CUDA levels",
-          setup -> Collections.singleton(orElse(setup.driverCuda, "unknown")));
+      compare(Trait.DRIVER_CUDA);
     }
-    compare("CUDA runtimes", setup -> Collections.singleton(orElse(setup.runtime, "none")));
+    compare(Trait.RUNTIME);
   }
 
-  private static String orElse(String version, String absent) {
-    return version.isEmpty() ? absent : version;
-  }
-
-  /** Notes it if the executors differ in this subject, and returns whether they do. */
-  private boolean compare(String subject, Function<Setup, Collection<String>> kindsOf) {
+  /** Notes it if the executors differ in this way, and returns whether they do. */
+  private boolean compare(Trait trait) {
     Map<String, Integer> kinds = new TreeMap<>();
-    setups.forEach(
-        (setup, count) ->
-            kindsOf.apply(setup).forEach(kind -> kinds.merge(kind, count, Integer::sum)));
+    setups.forEach((setup, count) -> trait.kindsOf(setup).forEach(kind -> kinds.merge(kind, count, Integer::sum)));
     if (kinds.size() > 1) {
-      // The rarest come first, since the odd one out is what the reader is looking for.
-      List<String> counted =
-          kinds.entrySet().stream()
-              .sorted(Map.Entry.comparingByValue())
-              .map(kind -> kind.getKey() + " on " + Parts.count(kind.getValue(), "executor"))
-              .collect(toList());
-      unlike.add("The " + subject + " are mixed: " + Parts.some(counted) + ".");
+      unlike.put(trait, kinds);
     }
     return kinds.size() > 1;
   }
 
-  /** Writes the section. A record with gaps is never said to hold no problem. */
+  /** The rarest kinds come first, since the odd one out is what the reader is looking for. */
+  private static void difference(Html html, Links links, Trait trait, Map<String, Integer> kinds) {
+    html.open("tr").element("td", "Difference", "class", "table-info").open("td", "colspan", "2");
+    html.text(trait.subject + " are mixed");
+    String separator = ": ";
+    for (Map.Entry<String, Integer> kind : kinds.entrySet().stream().sorted(Map.Entry.comparingByValue()).limit(MOST_KINDS).collect(toList())) {
+      html.text(separator + kind.getKey() + " on ");
+      html.link(links.to(Links.TRAIT, trait.keyOf(kind.getKey())), Parts.count(kind.getValue(), "executor"));
+      separator = ", ";
+    }
+    int rest = kinds.size() - MOST_KINDS;
+    html.text(rest > 0 ? " and " + Parts.number(rest) + " more." : ".").close("td", "tr");
+  }
+
+/** Writes the section. A record with gaps is never said to hold no problem. */
   void write(Html html, Links links, boolean isWhole) {
     if (wrong.isEmpty() && withoutGpu.isEmpty() && unlike.isEmpty()) {
       if (isWhole && !setups.isEmpty()) {
@@ -81,7 +80,7 @@ final class Concerns {
       return;
     }
     Parts parts = new Parts(html, links);
-    html.element("h4", "Wrong or Unlike").openTable("concerns", "Kind", "What", "Where");
+    html.element("h4", "Problems and Differences").openTable("concerns", "Kind", "What", "Where");
     if (!withoutGpu.isEmpty()) {
       parts.openRow(Note.Level.ERROR);
       html.element("td", "No GPU is usable on " + Parts.count(withoutGpu.size(), "executor") + ".");
@@ -97,10 +96,7 @@ final class Concerns {
       parts.executorsCell(topic.executors, links.to(Links.TOPIC, topic.key()));
       html.close("tr");
     }
-    for (String difference : unlike) {
-      html.open("tr").element("td", "Unlike", "class", "table-info");
-      html.element("td", difference, "colspan", "2").close("tr");
-    }
+    unlike.forEach((trait, kinds) -> difference(html, links, trait, kinds));
     html.closeTable();
     parts.leftOut(wrong.size(), MOST_TOPICS, "problem");
   }

@@ -31,7 +31,7 @@ final class Content {
     } else if (list.isAskedFor()) {
       list.write(html, links, fleet.executors());
     } else {
-      new Overview(html, links).write(fleet.executors(), gaps.isEmpty());
+      new Overview(html, links).write(fleet.executors(), fleet.usage(), gaps.isEmpty());
     }
     return html.close("div").toString();
   }

@@ -26,6 +26,7 @@ final class ExecutorDetails {
     html.element("h4", "Executor " + executor.id()).open("ul", "class", "list-unstyled");
     item("Host", executor.host());
     item("Status", Parts.statusOf(executor));
+    executor.notes().stream().filter(note -> note.level == Note.Level.REFUSED).forEach(note -> item("Reason", note.summary()));
     if (executor.setup().isPresent()) {
       Setup setup = executor.setup().get();
       item("GPUs", setup.gpus);
@@ -36,10 +37,10 @@ final class ExecutorDetails {
       item("Reported", time(executor.reportedAt()));
     }
     if (executor.hasLeft()) {
-      item("Left", time(executor.leftAt()) + " (" + executor.departure() + ")");
+      item("Removed", time(executor.leftAt()) + " (" + executor.departure() + ")");
     }
     item("Workarounds applied", Parts.workarounds(executor, true));
-    item("Workarounds asked and not applied", Parts.workarounds(executor, false));
+    item("Workarounds that stayed off", Parts.workarounds(executor, false));
     html.close("ul");
     report(executor);
     if (!executor.notes().isEmpty()) {
@@ -47,7 +48,7 @@ final class ExecutorDetails {
     }
   }
 
-  private static String time(long millis) {
+  static String time(long millis) {
     return TIME.format(Instant.ofEpochMilli(millis));
   }
 
@@ -62,7 +63,7 @@ final class ExecutorDetails {
     try {
       executor.report();
       html.link(links.report(executor), "Download its saved report").text(", and read it with ");
-      html.element("code", "gpufacts doctor --from " + ReportDownload.fileName(executor.id()));
+      html.element("code", "gpufacts doctor --from " + Download.fileName(executor.id()));
     } catch (IOException e) {
       html.text("There is no saved report, since " + e.getMessage());
     }

@@ -2,7 +2,11 @@ package ai.gpufacts.spark.internal.ui;
 
 import ai.gpufacts.spark.internal.record.Note;
 import ai.gpufacts.spark.internal.record.RecordedExecutor;
+import ai.gpufacts.spark.internal.record.Setup;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -14,7 +18,7 @@ import java.util.stream.Stream;
 final class ExecutorList {
   private static final int PAGE_SIZE = 100;
   private static final String[] FILTERS = {
-    Links.FIND, Links.GROUP, Links.TOPIC, Links.WORKAROUND, Links.WITHOUT_GPU
+    Links.FIND, Links.GROUP, Links.TOPIC, Links.WORKAROUND, Links.WITHOUT_GPU, Links.TRAIT
   };
 
   private final UnaryOperator<String> query;
@@ -61,10 +65,10 @@ final class ExecutorList {
     String find = query.apply(Links.FIND);
     if (find != null) {
       String text = find.trim().toLowerCase(Locale.ROOT);
-      // A number is taken for an id alone, since nearly every UUID contains a short one.
-      boolean isNumber = text.matches("[0-9]+");
-      executors.removeIf(each -> !each.id().equals(text) && (isNumber || !mentions(each, text)));
-    }
+      executors.removeIf(each -> !each.id().equals(text) && !mentions(each, text));
+      // Nearly every UUID contains a short number, so the executor with that ID comes first.
+      executors.sort(Comparator.comparing(each -> !each.id().equals(text)));
+}
     String group = query.apply(Links.GROUP);
     if (group != null) {
       executors.removeIf(each -> each.isRefused() || !keyOf(Parts.groupOf(each)).equals(group));
@@ -76,7 +80,7 @@ final class ExecutorList {
       executors.stream()
           .limit(1)
           .flatMap(first -> notesOn(topic, first).limit(1))
-          .forEach(note -> conditions.add("Each has this, or its like: " + note.summary()));
+          .forEach(note -> conditions.add("Each of them has this or a similar message: " + note.summary()));
     }
     String workaround = query.apply(Links.WORKAROUND);
     if (workaround != null) {
@@ -88,11 +92,20 @@ final class ExecutorList {
           each -> each.isRefused() || !each.setup().isPresent() || !each.uuids().isEmpty());
       conditions.add("None of them has a usable GPU.");
     }
+    String trait = query.apply(Links.TRAIT);
+    if (trait != null) {
+      Map<Setup, Boolean> matches = new HashMap<>();
+      executors.removeIf(each -> each.isRefused() || each.uuids().isEmpty() || !matches.computeIfAbsent(each.setup().get(), setup -> has(setup, trait)));
+    }
     return conditions;
   }
 
+  private static boolean has(Setup setup, String key) {
+    return Stream.of(Trait.values()).anyMatch(trait -> trait.kindsOf(setup).stream().anyMatch(kind -> trait.keyOf(kind).equals(key)));
+  }
+
   private static boolean mentions(RecordedExecutor executor, String text) {
-    return Stream.concat(Stream.of(executor.host()), executor.uuids().stream())
+    return Stream.of(Collections.singleton(executor.host()), executor.uuids(), Parts.cardsOf(executor)).flatMap(Collection::stream)
         .anyMatch(name -> name.toLowerCase(Locale.ROOT).contains(text));
   }
 

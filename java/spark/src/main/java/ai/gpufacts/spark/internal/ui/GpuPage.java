@@ -1,7 +1,6 @@
 package ai.gpufacts.spark.internal.ui;
 
 import ai.gpufacts.spark.internal.record.RecordedFleet;
-import java.util.function.UnaryOperator;
 import org.apache.spark.ui.SparkUITab;
 import org.apache.spark.ui.WebUIPage;
 import scala.collection.immutable.Seq;
@@ -25,15 +24,15 @@ final class GpuPage extends WebUIPage {
 
   @Override
   public Seq<Node> render(javax.servlet.http.HttpServletRequest request) {
-    return page(request, request::getParameter);
+    return page(request, request.getQueryString());
   }
 
   /** Spark 4 calls this one. */
   public Seq<Node> render(jakarta.servlet.http.HttpServletRequest request) {
-    return page(request, request::getParameter);
+    return page(request, request.getQueryString());
   }
 
-  private Seq<Node> page(Object request, UnaryOperator<String> query) {
-    return frame.around(Content.of(fleet, frame.links(request, tab), query), request, tab);
+  private Seq<Node> page(Object request, String query) {
+    return frame.around(Content.of(fleet, frame.links(request, tab), name -> Links.parameter(query, name)), request, tab);
   }
 }

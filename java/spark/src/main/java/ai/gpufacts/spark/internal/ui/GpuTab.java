@@ -15,7 +15,7 @@ public final class GpuTab extends SparkUITab {
     SparkFrame frame = new SparkFrame();
     GpuTab tab = new GpuTab(ui);
     tab.attachPage(new GpuPage(tab, frame, fleet));
-    ReportDownload.attach(ui, tab.basePath() + "/" + tab.prefix(), frame, fleet);
+    Download.attach(ui, tab.basePath() + "/" + tab.prefix(), frame, fleet);
     ui.attachTab(tab);
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ai.gpufacts.spark.internal.record.RecordedExecutor;
 import java.io.UnsupportedEncodingException;
+import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.StringJoiner;
 import java.util.UUID;
@@ -16,6 +17,7 @@ final class Links {
   static final String TOPIC = "topic";
   static final String WORKAROUND = "workaround";
   static final String WITHOUT_GPU = "withoutGpu";
+  static final String TRAIT = "trait";
   static final String PAGE = "page";
 
   /** The overview's path, with any proxy's base path before it and a slash after it. */
@@ -25,7 +27,7 @@ final class Links {
     this.tab = tab;
   }
 
-  /** Stands for a text in a query, since Spark rewrites parameters that look like markup. */
+  /** Stands for a text of any length in a query. */
   static String keyOf(String text) {
     return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
   }
@@ -40,7 +42,33 @@ final class Links {
   }
 
   String report(RecordedExecutor executor) {
-    return tab + ReportDownload.PATH + "/" + query(EXECUTOR, executor.id());
+    return tab + Download.REPORT + "/" + query(EXECUTOR, executor.id());
+  }
+
+  String usage() {
+    return tab + Download.USAGE + "/";
+  }
+
+  /** Returns Spark's own page for a stage. */
+  String stage(int id) {
+    return tab + "../stages/stage/?id=" + id + "&attempt=0";
+  }
+
+  /**
+   * Returns a parameter of a request, or null. Spark's own method gives it escaped for HTML, which
+   * {@link Html} would escape again.
+   */
+  static String parameter(String query, String name) {
+    for (String pair : query == null ? new String[0] : query.split("&")) {
+      if (pair.startsWith(name + "=")) {
+        try {
+          return URLDecoder.decode(pair.substring(name.length() + 1), UTF_8.name());
+        } catch (UnsupportedEncodingException e) {
+          throw new AssertionError("every JVM has UTF-8", e);
+        }
+      }
+    }
+    return null;
   }
 
   private static String query(String... parameters) {

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toList;
 
 import ai.gpufacts.spark.internal.record.Note;
 import ai.gpufacts.spark.internal.record.RecordedExecutor;
+import ai.gpufacts.spark.internal.record.RecordedUsage;
 import ai.gpufacts.spark.internal.record.Setup;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,7 +36,7 @@ final class Overview {
     parts = new Parts(html, links);
   }
 
-  void write(List<RecordedExecutor> executors, boolean isWhole) {
+  void write(List<RecordedExecutor> executors, RecordedUsage usage, boolean isWhole) {
     if (executors.isEmpty()) {
       html.alert(
           "info",
@@ -44,6 +45,7 @@ final class Overview {
       return;
     }
     new Concerns(executors).write(html, links, isWhole);
+    new UsageView(html, links).write(usage);
     List<RecordedExecutor> admitted = new ArrayList<>();
     List<RecordedExecutor> refused = new ArrayList<>();
     executors.forEach(executor -> (executor.isRefused() ? refused : admitted).add(executor));
@@ -71,7 +73,7 @@ final class Overview {
     int hosts = distinct(executors, RecordedExecutor::host).size();
     long left = executors.stream().filter(RecordedExecutor::hasLeft).count();
     html.text(hosts == 0 ? "" : " on " + Parts.count(hosts, "host"));
-    html.text(left == 0 ? "." : ". Of these executors, " + Parts.number(left) + " left.");
+    html.text(left == 0 ? "." : ". Spark has removed " + Parts.number(left) + " of these executors.");
     versions(" The driver supports CUDA ", executors, setup -> setup.driverCuda);
     versions(" The CUDA runtime is ", executors, setup -> setup.runtime);
     html.close("p");
@@ -100,7 +102,9 @@ final class Overview {
   private void versions(
       String opening, List<RecordedExecutor> executors, Function<Setup, String> version) {
     Set<String> versions = distinct(executors, each -> each.setup().map(version).orElse(""));
-    html.text(versions.isEmpty() ? "" : opening + Parts.some(versions) + ".");
+    long having = executors.stream().filter(each -> !each.setup().map(version).orElse("").isEmpty()).count();
+    String where = having < executors.size() ? " on " + Parts.number(having) + " of them." : ".";
+    html.text(versions.isEmpty() ? "" : opening + Parts.some(versions) + where);
   }
 
   private static Set<String> distinct(
@@ -139,10 +143,11 @@ final class Overview {
     List<Topic> reasons = Topic.among(refused);
     reasons.removeIf(topic -> topic.example.level != Note.Level.REFUSED);
     html.element("h4", "Refused Executors (" + Parts.number(refused.size()) + ")");
-    html.openTable("refused", "Reason", "Card and Driver", "Hosts", "Executors");
+    html.openTable("refused", "Reason", "Remedy", "Card and Driver", "Hosts", "Executors");
     for (Topic reason : reasons.subList(0, Math.min(reasons.size(), MOST_ROWS))) {
       html.open("tr");
       explanationCell(reason);
+      html.element("td", reason.example.remedy());
       groupsCell(reason.executors);
       html.element("td", Parts.some(distinct(reason.executors, RecordedExecutor::host)));
       parts.executorsCell(reason.executors, links.to(Links.TOPIC, reason.key()));
@@ -171,7 +176,7 @@ final class Overview {
       return;
     }
     html.element("h4", "Workarounds (" + Parts.number(names.size()) + ")");
-    html.openTable("workarounds", "Name", "Applied On", "Card and Driver", "Asked and Not Applied");
+    html.openTable("workarounds", "Name", "Applied On", "Card and Driver", "Stayed Off On");
     names.stream().limit(MOST_GROUPS).forEach(name -> workaround(name, executors));
     html.closeTable();
     parts.leftOut(names.size(), MOST_GROUPS, "workaround");

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import ai.gpufacts.spark.internal.record.Note;
 import ai.gpufacts.spark.internal.record.RecordedExecutor;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -40,8 +41,12 @@ final class Parts {
     return executor.setup().map(setup -> setup.group).orElse("No report of GPUs");
   }
 
+  static Collection<String> cardsOf(RecordedExecutor executor) {
+    return executor.setup().map(setup -> setup.names).orElse(Collections.emptySortedSet());
+  }
+
   static String statusOf(RecordedExecutor executor) {
-    return executor.isRefused() ? "Refused" : executor.hasLeft() ? "Left" : "Active";
+    return executor.isRefused() ? "Refused" : executor.hasLeft() ? "Removed" : "Active";
   }
 
   /** Opens a row with a coloured cell that names the level. */
@@ -71,9 +76,9 @@ final class Parts {
   void source(Topic topic) {
     if (topic.varies) {
       RecordedExecutor first = topic.executors.get(0);
-      html.open("div", "class", "small text-muted").text("These are the words for ");
+      html.open("div", "class", "small text-muted").text("This message is from ");
       html.link(links.details(first), "executor " + first.id());
-      html.text(". The particulars vary, and each executor's page has its own.").close("div");
+      html.text(". The others differ in details, which each executor's page shows.").close("div");
     }
   }
 
@@ -94,10 +99,11 @@ final class Parts {
 
   void executorTable(List<RecordedExecutor> executors) {
     html.openTable(
-        "executors", "Executor ID", "Host", "Status", "UUID", "Findings", "Workarounds", "Report");
+        "executors", "Executor ID", "Host", "Status", "Card", "UUID", "Findings", "Workarounds", "Report");
     for (RecordedExecutor executor : executors) {
       html.open("tr").open("td").link(links.details(executor), executor.id()).close("td");
       html.element("td", executor.host()).element("td", statusOf(executor));
+      html.element("td", some(cardsOf(executor)));
       int others = executor.uuids().size() - 1;
       html.element(
           "td",
@@ -138,7 +144,7 @@ final class Parts {
 
   void searchForm(String text) {
     html.open("form", "class", "mb-3", "method", "get", "action", links.tab);
-    html.open("label").text("Find an executor by its ID, host or UUID: ");
+    html.open("label").text("Find an executor by its ID, host, card or UUID: ");
     html.open("input", "type", "search", "name", Links.FIND, "value", text)
         .close("label")
         .text(" ");

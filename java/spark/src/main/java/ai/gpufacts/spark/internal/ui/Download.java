@@ -9,60 +9,69 @@ import java.util.function.BiConsumer;
 import java.util.function.IntConsumer;
 import org.apache.spark.ui.SparkUI;
 
-/** Serves an executor's saved report as a file, which a page of Spark's UI cannot do. */
-final class ReportDownload {
-  static final String PATH = "report";
+/** Serves JSON as a file, which a page of Spark's UI cannot do. */
+final class Download {
+  static final String REPORT = "report";
+  static final String USAGE = "usage";
 
   private static final int NOT_FOUND = 404;
 
   private final RecordedFleet fleet;
+  private final boolean isReport;
 
-  private ReportDownload(RecordedFleet fleet) {
+  private Download(RecordedFleet fleet, boolean isReport) {
     this.fleet = fleet;
+    this.isReport = isReport;
   }
 
-  /** Spark puts its access control before this servlet, as it does before a page. */
+  /** Spark puts its access control before these servlets, as it does before a page. */
   static void attach(SparkUI ui, String tabPath, SparkFrame frame, RecordedFleet fleet)
       throws ReflectiveOperationException {
-    ReportDownload download = new ReportDownload(fleet);
-    Object servlet = frame.isJakarta ? new Jakarta(download) : (Object) new Javax(download);
-    SparkUI.class
-        .getMethod("attachHandler", String.class, servlet.getClass().getSuperclass(), String.class)
-        .invoke(ui, tabPath + "/" + PATH, servlet, "/");
+    for (String path : new String[] {REPORT, USAGE}) {
+      Download download = new Download(fleet, path.equals(REPORT));
+      Object servlet = frame.isJakarta ? new Jakarta(download) : (Object) new Javax(download);
+      SparkUI.class
+          .getMethod("attachHandler", String.class, servlet.getClass().getSuperclass(), String.class)
+          .invoke(ui, tabPath + "/" + path, servlet, "/");
+    }
   }
 
   static String fileName(String executor) {
     return "executor-" + executor.replaceAll("[^A-Za-z0-9]", "_") + ".json";
   }
 
-  private void answer(
-      String id, IntConsumer status, BiConsumer<String, String> header, OutputStream out)
-      throws IOException {
+  private void answer(String id, IntConsumer status, BiConsumer<String, String> header, OutputStream out) throws IOException {
     String text;
     try {
-      text =
-          fleet
-              .executor(id)
-              .orElseThrow(() -> new IOException("the record has no such executor"))
-              .report();
+      text = isReport ? report(id) : usage();
       header.accept("Content-Type", "application/json");
-      header.accept("Content-Disposition", "attachment; filename=\"" + fileName(id) + "\"");
+      header.accept("Content-Disposition", "attachment; filename=\"" + (isReport ? fileName(id) : "gpu-usage.json") + "\"");
     } catch (IOException e) {
-      text =
-          fleet.refusal().orElse("There is no saved report, since " + e.getMessage() + ".") + "\n";
+      text = fleet.refusal().orElse("There is no saved report, since " + e.getMessage() + ".") + "\n";
       status.accept(NOT_FOUND);
       header.accept("Content-Type", "text/plain; charset=utf-8");
     }
     out.write(text.getBytes(UTF_8));
   }
 
-  /** For Spark 3.5. Each of the two servlets is loaded only where its superclass exists. */
+  private String report(String id) throws IOException {
+    return fleet.executor(id).orElseThrow(() -> new IOException("the record has no such executor")).report();
+  }
+
+  private String usage() throws IOException {
+    if (fleet.refusal().isPresent()) {
+      throw new IOException("the record is too new");
+    }
+    return fleet.usage().toJson().putPOJO("gaps", fleet.gaps()).toString();
+  }
+
+/** For Spark 3.5. Each of the two servlets is loaded only where its superclass exists. */
   private static final class Javax extends javax.servlet.http.HttpServlet {
     private static final long serialVersionUID = 1;
 
-    private final transient ReportDownload download;
+    private final transient Download download;
 
-    Javax(ReportDownload download) {
+    Javax(Download download) {
       this.download = download;
     }
 
@@ -89,9 +98,9 @@ final class ReportDownload {
   private static final class Jakarta extends jakarta.servlet.http.HttpServlet {
     private static final long serialVersionUID = 1;
 
-    private final transient ReportDownload download;
+    private final transient Download download;
 
-    Jakarta(ReportDownload download) {
+    Jakarta(Download download) {
       this.download = download;
     }
 
