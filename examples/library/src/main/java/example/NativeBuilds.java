@@ -1,57 +1,39 @@
 package example;
 
-import ai.gpufacts.BuildChoice;
-import ai.gpufacts.LibraryNeeds;
+import ai.gpufacts.CudaLibraries;
+import ai.gpufacts.Requirement;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** Loads the one of this jar's native builds that suits the machine. */
 final class NativeBuilds {
-  /** Where two builds suit a machine equally well, the earlier one wins. */
-  private static final List<String> NAMES = Arrays.asList("cuda13", "cuda12");
-
   private NativeBuilds() {}
 
-  /** Loads the build that the property {@code kernels.build} names, or else the best one. */
   static void load() throws IOException {
-    String forced = System.getProperty("kernels.build");
-    Path folder = Files.createTempDirectory("kernels");
-    folder.toFile().deleteOnExit();
-    loadOrExplain(forced == null ? pick(folder) : unpack(forced, folder));
-  }
-
-  private static Path pick(Path folder) throws IOException {
-    List<Path> builds = new ArrayList<>();
-    for (String name : NAMES) {
-      builds.add(unpack(name, folder));
+    Map<String, Requirement> builds = new LinkedHashMap<>();
+    builds.put("cuda13", Requirement.parse("cuda=13.5"));
+    builds.put("cuda12", Requirement.parse("cuda=12.9"));
+    String name = Requirement.best(builds).orElse(null);
+    if (name == null) {
+      throw new IllegalStateException("No build runs here: " + builds.get("cuda12").unmet());
     }
-    BuildChoice choice = BuildChoice.among(builds);
-    return choice.picked().orElseThrow(() -> new IllegalStateException(choice.toString()));
+    Path build = unpack(name);
+    CudaLibraries.neededBy(build).load();
+    System.load(build.toString());
   }
 
-  private static void loadOrExplain(Path build) {
-    try {
-      System.load(build.toString());
-    } catch (UnsatisfiedLinkError e) {
-      throw new IllegalStateException(LibraryNeeds.explain(e), e);
-    }
-  }
-
-  private static Path unpack(String name, Path folder) throws IOException {
+  private static Path unpack(String name) throws IOException {
     String fileName = System.mapLibraryName("kernels-" + name);
-    Path file = folder.resolve(fileName);
+    Path file = Files.createTempDirectory("kernels").resolve(fileName);
+    file.getParent().toFile().deleteOnExit();
+    file.toFile().deleteOnExit();
     try (InputStream build = NativeBuilds.class.getResourceAsStream(fileName)) {
-      if (build == null) {
-        throw new IllegalStateException("The jar has no build " + name + ". Its builds: " + NAMES);
-      }
       Files.copy(build, file);
     }
-    file.toFile().deleteOnExit();
     return file;
   }
 }

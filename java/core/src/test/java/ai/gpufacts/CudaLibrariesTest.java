@@ -7,6 +7,7 @@ import ai.gpufacts.support.Command;
 import ai.gpufacts.support.GpuFiles;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
+import ai.gpufacts.support.NeedsExtra;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.ReleaseCheck;
 import ai.gpufacts.support.SharedLibraries;
@@ -88,13 +89,14 @@ class CudaLibrariesTest {
   }
 
   @Test
+  @NeedsExtra
   void aGuessedPlaceMustBeOnesOwnWhileANamedOneMayBeShared() throws Exception {
     Files.createDirectory(environment.resolve("bin"));
     Machine onPath = Machine.host().env("PATH", environment.resolve("bin"));
     onPath.binary("needs", application, "--load-cuda").succeeded();
 
     Files.setPosixFilePermissions(environment, PosixFilePermissions.fromString("rwxrwxr-x"));
-    Needs.that(
+    Needs.extra(
         new Command("chgrp", "65534", environment).run().status == 0,
         "the right to give a folder to another group");
     assertThat(onPath.binary("needs", application, "--load-cuda").exited(1).out)

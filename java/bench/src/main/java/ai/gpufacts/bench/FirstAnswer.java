@@ -62,6 +62,19 @@ final class FirstAnswer {
     report.figure("address space that cuDF's route adds", median(cudf, 3) * 1024 / 1e6, "MB");
   }
 
+  static void requirement(Report report) throws Exception {
+    Map<String, Object> routes = new LinkedHashMap<>();
+    routes.put("gpufacts", "-");
+    routes.put("requirement", "-");
+    Machine machine = Needs.hasRealGpu() ? Machine.realCard() : Machine.simulated("gpu 9.0");
+    Map<String, double[][]> samples = sample(machine, routes);
+    double first = median(samples.get("gpufacts"), 1);
+    double judged = median(samples.get("requirement"), 1);
+    report.figure("the first answer", first / 1e6, "ms");
+    report.figure("a requirement for the capability", judged / 1e6, "ms");
+    report.atMost("requirement / first answer", judged / first, "times", 2);
+  }
+
   private static Map<String, double[][]> sample(Machine machine, Map<String, Object> libraries)
       throws Exception {
     String classPath =

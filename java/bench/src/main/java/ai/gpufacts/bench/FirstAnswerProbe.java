@@ -1,6 +1,7 @@
 package ai.gpufacts.bench;
 
 import ai.gpufacts.Cuda;
+import ai.gpufacts.Requirement;
 import com.sun.jna.NativeLibrary;
 import java.io.BufferedReader;
 import java.io.FileInputStream;
@@ -45,6 +46,8 @@ public final class FirstAnswerProbe {
     switch (route) {
       case "gpufacts":
         return Cuda.getComputeCapabilityMajor();
+      case "requirement":
+        return Requirement.parse("capability>=5.0").isMet() ? Cuda.getComputeCapabilityMajor() : 0;
       case "cuDF":
         System.load(library);
         return Baselines.runtimeMajor();

@@ -21,6 +21,9 @@ public final class Main {
     all.put("mixed-cards", RepeatedCall::mixed);
     all.put("doctor", DoctorCost::run);
     all.put("toolkits", ToolkitSearch::run);
+    all.put("find-libraries", LibrarySearch::run);
+    all.put("requirement", FirstAnswer::requirement);
+    all.put("usage", SamplingCost::run);
     all.put("spark-tasks", SparkCost::tasks);
     all.put("spark-fleet", SparkCost::fleet);
     all.put("list-opencl", DeviceListing::opencl);

@@ -41,7 +41,9 @@ final class SparkCost {
     List<Double> watched = probe(TWO_GPUS, "ai.gpufacts.bench.SparkJobProbe", "watched");
     report.figure("time in the plugin's hooks", watched.get(0), "ms a job");
     report.atMost("that, of the same job", 100 * watched.get(0) / watched.get(2), "%", 1);
-    report.atMost("messages to the driver, in all", watched.get(1), "from one executor", 1);
+    // An executor sends a batch of usage about every 5 seconds, however many tasks it runs.
+    report.atMost(
+        "messages to the driver", watched.get(1), "in that job", Math.ceil(watched.get(2) / 4750));
   }
 
   static void fleet(Report report) throws Exception {
@@ -49,8 +51,10 @@ final class SparkCost {
     List<Double> figures = probe(EIGHT_GPUS, "ai.gpufacts.spark.FleetProbe", "" + EXECUTORS);
     report.atMost("the driver's record of 10,000 executors", figures.get(0) / 1e6, "MB", 20);
     report.atMost("the event log, for each executor", figures.get(1) / EXECUTORS / 1e3, "KB", 2);
-    comparePages(report, "live", figures.get(2), figures.get(3));
-    comparePages(report, "History Server", figures.get(4), figures.get(5));
+    report.atMost("the record, with 1,000 stages too", figures.get(2) / 1e6, "MB", 50);
+    report.atMost("the event log, for each stage", figures.get(3) / 1e3, "KB", 10);
+    comparePages(report, "live", figures.get(4), figures.get(5));
+    comparePages(report, "History Server", figures.get(6), figures.get(7));
   }
 
   private static void comparePages(Report report, String where, double tab, double executors) {

@@ -41,9 +41,11 @@ public final class SparkJobProbe {
       job(spark);
       if (watched) {
         LocalCluster.onEach(spark, 1, () -> HOOK_NANOS.getAndSet(0));
+        MESSAGES.set(0);
         double millis = job(spark);
+        long messages = MESSAGES.get();
         System.out.println(LocalCluster.onEach(spark, 1, () -> HOOK_NANOS.get()).get("0") / 1e6);
-        System.out.println(MESSAGES.get());
+        System.out.println(messages);
         System.out.println(millis);
       }
       for (int index = 0; !watched && index < JOBS; index++) {

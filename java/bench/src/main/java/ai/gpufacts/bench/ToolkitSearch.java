@@ -13,7 +13,8 @@ import java.nio.file.Path;
 /** Whole processes: {@code gpufacts toolkits} beside cuda-pathfinder, and as toolkits multiply. */
 final class ToolkitSearch {
   private static final int ROUNDS = 21;
-  private static final String FIND_CUDART =
+  static final String PATHFINDER = "cuda-pathfinder==1.10.2";
+  static final String FIND_CUDART =
       "from cuda.pathfinder import load_nvidia_dynamic_lib as load; print(load('cudart').abs_path)";
 
   private ToolkitSearch() {}
@@ -22,7 +23,7 @@ final class ToolkitSearch {
     Machine machine = Machine.host();
     Path python = Needs.program("python3");
     if (machine.command(python, "-c", FIND_CUDART).run().status != 0) {
-      Path site = Wheels.fetch("cuda-pathfinder==1.10.2", Wheels.NEWEST_RUNTIME);
+      Path site = Wheels.fetch(PATHFINDER, Wheels.NEWEST_RUNTIME);
       machine.env("PYTHONPATH", site).env("CUDA_HOME", site.resolve("nvidia/cu13"));
       machine.searchFirst(site.resolve("nvidia/cu13/lib"));
     }

@@ -25,13 +25,15 @@ import scala.collection.immutable.Map$;
 
 /**
  * Tells a real driver of a large fleet, and prints a figure a line: the bytes of heap and of event
- * log that the plugin takes, then the milliseconds for the tab and for Spark's Executors page, live
- * and in a History Server. It is in the plugin's package to reach the driver's record.
+ * log that the plugin takes, the heap with stages too and the log for each stage, then the
+ * milliseconds for the tab and for Spark's Executors page, live and in a History Server. It is in
+ * the plugin's package to reach the driver's record.
  */
 public final class FleetProbe {
   /** Their events fill a tenth of the listener bus's queue, so that no event is dropped. */
   private static final int EXECUTORS_IN_A_BATCH = 500;
 
+  private static final int STAGES = 1000;
   private static final int WARM_UPS = 5;
   private static final int ROUNDS = 11;
 
@@ -59,6 +61,12 @@ public final class FleetProbe {
       addToPlugin(spark, host, executors);
       System.out.println(usedHeap(spark) - heap);
       System.out.println(size(logs) - log);
+      log = size(logs);
+      UsageLedger ledger = SimulatedStages.run(executors, STAGES);
+      System.out.println(usedHeap(spark) - heap);
+      ledger.close();
+      drain(spark);
+      System.out.println((size(logs) - log) / STAGES);
       addToSpark(spark, executors);
       comparePages(spark.uiWebUrl().get(), id, executors);
     } finally {

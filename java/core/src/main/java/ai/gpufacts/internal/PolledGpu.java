@@ -34,7 +34,10 @@ public final class PolledGpu implements AutoCloseable {
   public static final class Reading {
     public final DeviceStatus status;
 
-    /** The use since the reading before. It has no load when the meter has just opened, and is null until then. */
+    /**
+     * The use since the reading before. It has no load when the meter has just opened, and is null
+     * until then.
+     */
     public final Usage.Gpu usage;
 
     /** The energy that the card has been seen to draw since the first poll. */
@@ -49,11 +52,12 @@ public final class PolledGpu implements AutoCloseable {
 
   /**
    * Begins the first reading. A poll waits for a reading only until it is as old as {@code
-   * patience}.
+   * patience}. Without {@code metersAtOnce}, nothing is sampled before the first poll.
    */
-  public PolledGpu(CudaDevice gpu, Duration patience) {
+  public PolledGpu(CudaDevice gpu, Duration patience, boolean metersAtOnce) {
     this.gpu = gpu;
     patienceNanos = patience.toNanos();
+    isMetering = metersAtOnce;
     begin();
   }
 

@@ -12,7 +12,9 @@ final class Bucket implements Serializable {
 
   final String uuid;
 
-  /** The end by the executor's {@link System#nanoTime}, in milliseconds. Hosts' clocks may differ. */
+  /**
+   * The end by the executor's {@link System#nanoTime}, in milliseconds. Hosts' clocks may differ.
+   */
   final long end;
 
   /** The card's figures, in which the held time is the bucket's length. */
@@ -34,12 +36,25 @@ final class Bucket implements Serializable {
   static Bucket of(Usage.Gpu gpu, Duration span, long end, Holdings.Held[] stages) {
     Use use = new Use().add(Figure.HELD, span.toMillis());
     long sampled = gpu.sampled().toMillis();
-    gpu.busyPercent().ifPresent(percent -> use.add(Figure.SAMPLED, sampled).add(Figure.BUSY, Math.round(sampled * percent / 100)));
+    gpu.busyPercent()
+        .ifPresent(
+            percent ->
+                use.add(Figure.SAMPLED, sampled)
+                    .add(Figure.BUSY, Math.round(sampled * percent / 100)));
     gpu.peakMemoryBytes().ifPresent(bytes -> use.add(Figure.PEAK_MEMORY, bytes));
-    gpu.energyJoules().ifPresent(joules -> use.add(Figure.ENERGY, Math.round(joules * 1000)).add(Figure.ENERGY_COUNTED, span.toMillis()));
+    gpu.energyJoules()
+        .ifPresent(
+            joules ->
+                use.add(Figure.ENERGY, Math.round(joules * 1000))
+                    .add(Figure.ENERGY_COUNTED, span.toMillis()));
     gpu.powerThrottled().ifPresent(time -> use.add(Figure.POWER_THROTTLED, time.toMillis()));
     gpu.heatThrottled().ifPresent(time -> use.add(Figure.HEAT_THROTTLED, time.toMillis()));
-    return new Bucket(gpu.uuid(), end, use, stages, span.getSeconds() > 0 ? gpu.absent().get("busyPercent") : null);
+    return new Bucket(
+        gpu.uuid(),
+        end,
+        use,
+        stages,
+        span.getSeconds() > 0 ? gpu.absent().get("busyPercent") : null);
   }
 
   long length() {

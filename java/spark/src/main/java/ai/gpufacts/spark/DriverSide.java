@@ -85,12 +85,14 @@ final class DriverSide implements DriverPlugin {
 
   /** While Spark stops, its bus would drop an event, so the rest is left for {@link #shutdown}. */
   private void writeRegularly(UsageLedger usage, SparkContext spark) {
-    Runnable write = () -> {
-      if (!spark.isStopped()) {
-        usage.write();
-      }
-    };
-    timer.scheduleWithFixedDelay(write, UsageLedger.WRITE_SECONDS, UsageLedger.WRITE_SECONDS, TimeUnit.SECONDS);
+    Runnable write =
+        () -> {
+          if (!spark.isStopped()) {
+            usage.write();
+          }
+        };
+    timer.scheduleWithFixedDelay(
+        write, UsageLedger.WRITE_SECONDS, UsageLedger.WRITE_SECONDS, TimeUnit.SECONDS);
   }
 
   @Override

@@ -90,7 +90,9 @@ final class ExecutorGpus {
     if (!gpus.isEmpty()) {
       LibraryLoading.load(context.conf());
     } else if (context.conf().contains(Settings.LOAD)) {
-      warnings.add(new Warning(Settings.LOAD + " has loaded nothing, since the executor has no usable GPU."));
+      warnings.add(
+          new Warning(
+              Settings.LOAD + " has loaded nothing, since the executor has no usable GPU."));
     }
     warn(Fitness.require(context.conf(), gpus, found.diagnosis));
   }
@@ -100,8 +102,13 @@ final class ExecutorGpus {
       return;
     }
     metrics.register(gpus, found.overdue.isEmpty());
-    if (usage == null && sendsReports && !gpus.isEmpty() && Settings.measuresUsage(context.conf())) {
-      usage = new ExecutorUsage(context.executorID(), gpus.stream().distinct().collect(Collectors.toList()), driver);
+    if (usage == null
+        && sendsReports
+        && !gpus.isEmpty()
+        && Settings.measuresUsage(context.conf())) {
+      usage =
+          new ExecutorUsage(
+              context.executorID(), gpus.stream().distinct().collect(Collectors.toList()), driver);
       usage.start();
     }
   }
@@ -118,7 +125,9 @@ final class ExecutorGpus {
   /** Notes that the calling thread's task has begun, and returns null if usage is not measured. */
   ExecutorUsage.Task beginTask() {
     TaskContext task = TaskContext.get();
-    return usage == null ? null : usage.begin(task.stageId(), task.taskAttemptId(), taskProperty.gpusOf(task));
+    return usage == null
+        ? null
+        : usage.begin(task.stageId(), task.taskAttemptId(), taskProperty.gpusOf(task));
   }
 
   TaskProperty taskProperty() {

@@ -16,16 +16,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Measures an executor's GPUs in buckets of time, and sends those to the driver in batches. A bucket
- * also ends where a stage begins or the GPU falls idle, so that a stage's figures are its own. A
- * task only notes the time: all else happens on one thread, for which no task waits.
+ * Measures an executor's GPUs in buckets of time, and sends those to the driver in batches. A
+ * bucket also ends where a stage begins or the GPU falls idle, so that a stage's figures are its
+ * own. A task only notes the time: all else happens on one thread, for which no task waits.
  */
 final class ExecutorUsage {
   private static final Logger LOG = LoggerFactory.getLogger(GpuFactsPlugin.class);
 
   private static final long BUCKET_NANOS = SECONDS.toNanos(5);
 
-  /** A gap between two tasks is shorter than this, and so is the wait for the driver's last sample. */
+  /**
+   * A gap between two tasks is shorter than this, and so is the wait for the driver's last sample.
+   */
   private static final long PAUSE_NANOS = MILLISECONDS.toNanos(250);
 
   /** Ending a bucket costs up to 10 ms a GPU, so on average it is done no more often than this. */
@@ -114,7 +116,9 @@ final class ExecutorUsage {
         for (Holdings gpu : holds) {
           gpu.end(stage, now);
         }
-        if (failure != null && !isStopped && failuresByStage.merge(stage, 1, Integer::sum) <= TaskFailure.MOST_FOR_A_STAGE) {
+        if (failure != null
+            && !isStopped
+            && failuresByStage.merge(stage, 1, Integer::sum) <= TaskFailure.MOST_FOR_A_STAGE) {
           failed.add(new Failed(new TaskFailure(stage, id, failure), held));
           ExecutorUsage.this.notifyAll();
         }
@@ -143,7 +147,9 @@ final class ExecutorUsage {
     notifyAll();
   }
 
-  /** Waits until a bucket has ended or a task has failed, and returns whether the executor stops. */
+  /**
+   * Waits until a bucket has ended or a task has failed, and returns whether the executor stops.
+   */
   private synchronized boolean awaitWork() throws InterruptedException {
     while (ended == null && failed.isEmpty() && !isStopped) {
       NANOSECONDS.timedWait(this, PAUSE_NANOS);
@@ -171,7 +177,8 @@ final class ExecutorUsage {
         takeBuckets(meter, batch);
         long now = System.nanoTime();
         if (isLast || !failures.isEmpty() || now - sent >= BUCKET_NANOS - PAUSE_NANOS) {
-          driver.accept(new Message.Used(executor, NANOSECONDS.toMillis(now), batch, failures, isLast));
+          driver.accept(
+              new Message.Used(executor, NANOSECONDS.toMillis(now), batch, failures, isLast));
           batch.clear();
           sent = now;
         }

@@ -36,15 +36,21 @@ final class Fitness {
       if (gpu.computeCapability().compareTo(minimum) < 0) {
         throw new Unfit(
             Unfit.Check.CAPABILITY,
-            setting + ", and this executor has " + gpu + ", whose " + gpu.computeCapability() + " is below " + minimum + ".",
+            setting
+                + ", and this executor has "
+                + gpu
+                + ", whose "
+                + gpu.computeCapability()
+                + " is below "
+                + minimum
+                + ".",
             "Run the application on newer cards, or lower that setting.");
       }
     }
   }
 
   /** Judges the files as one application, and returns the warnings. */
-  private static List<String> check(
-      List<String> files, List<CudaDevice> gpus) {
+  private static List<String> check(List<String> files, List<CudaDevice> gpus) {
     String subject = Settings.CHECK + ": " + String.join(", ", files);
     List<String> warnings = new ArrayList<>();
     if (gpus.isEmpty()) {
@@ -57,7 +63,10 @@ final class Fitness {
       switch (problem.kind()) {
         case CODE:
         case RUNTIME:
-          throw new Unfit(Unfit.Check.GPU_CODE, line, "Use a build that suits this card and driver. `gpufacts check` has the details.");
+          throw new Unfit(
+              Unfit.Check.GPU_CODE,
+              line,
+              "Use a build that suits this card and driver. `gpufacts check` has the details.");
         case LOADING:
           // This stops nothing, since an application may load its libraries in its own way.
           warnings.add(line + " `gpufacts needs` says what to do.");

@@ -28,7 +28,8 @@ interface FleetObserver {
   default void arrived(ExecutorFacts executor, List<Warning> warnings, RedactedReport report) {}
 
   /** An executor failed a check at its start, and is about to stop. */
-  default void refused(ExecutorFacts executor, String reason, String remedy, RedactedReport report) {}
+  default void refused(
+      ExecutorFacts executor, String reason, String remedy, RedactedReport report) {}
 
   /**
    * An executor that has arrived turns out to be meant for CPU work, and is no part of the fleet.

@@ -10,7 +10,9 @@ import java.util.Map;
 final class GpuHolders {
   private final Map<String, String> executorByUuid = new HashMap<>();
 
-  /** Returns a warning for each other executor that holds one of this executor's GPUs, by its id. */
+  /**
+   * Returns a warning for each other executor that holds one of this executor's GPUs, by its id.
+   */
   Map<String, String> add(ExecutorFacts executor) {
     Map<String, String> warnings = new HashMap<>();
     // An executor without addresses only sees its host's GPUs, and so does every other one there.
@@ -18,16 +20,17 @@ final class GpuHolders {
       for (CudaDevice gpu : executor.gpus()) {
         String other = executorByUuid.put(gpu.uuid(), executor.id());
         if (other != null && !other.equals(executor.id())) {
-          warnings.put(other,
-                  "Executors "
-                      + other
-                      + " and "
-                      + executor.id()
-                      + " both hold "
-                      + gpu.uuid()
-                      + ", so their tasks compete for its memory. Unless the GPU is shared on"
-                      + " purpose, turn on the cluster manager's GPU isolation, or run one executor"
-                      + " on each host.");
+          warnings.put(
+              other,
+              "Executors "
+                  + other
+                  + " and "
+                  + executor.id()
+                  + " both hold "
+                  + gpu.uuid()
+                  + ", so their tasks compete for its memory. Unless the GPU is shared on"
+                  + " purpose, turn on the cluster manager's GPU isolation, or run one executor"
+                  + " on each host.");
         }
       }
     }

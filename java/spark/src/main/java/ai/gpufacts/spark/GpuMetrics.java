@@ -23,8 +23,8 @@ import java.util.function.Function;
  */
 final class GpuMetrics {
   /**
-   * How long a poll waits for a reading. When NVML hangs, {@link CudaDevice#status} gives up after 2
-   * seconds and leaves the remaining fields absent, which looks as if the card had refused them.
+   * How long a poll waits for a reading. When NVML hangs, {@link CudaDevice#status} gives up after
+   * 2 seconds and leaves the remaining fields absent, which looks as if the card had refused them.
    * This wait is shorter, so that those fields keep their gauges.
    */
   private static final Duration PATIENCE = Duration.ofMillis(1500);
@@ -65,7 +65,8 @@ final class GpuMetrics {
   }
 
   private static Number meanLoad(PolledGpu.Reading reading) {
-    OptionalDouble percent = reading.usage == null ? OptionalDouble.empty() : reading.usage.busyPercent();
+    OptionalDouble percent =
+        reading.usage == null ? OptionalDouble.empty() : reading.usage.busyPercent();
     return percent.isPresent() ? (int) Math.round(percent.getAsDouble()) : null;
   }
 
@@ -113,7 +114,10 @@ final class GpuMetrics {
       add(name, field.andThen(value -> value.map(on -> on ? 1 : 0).orElse(null)));
     }
 
-    /** A field that the card refuses gets no gauge. One that is late, or refused later, reads as null. */
+    /**
+     * A field that the card refuses gets no gauge. One that is late, or refused later, reads as
+     * null.
+     */
     private void add(String name, Function<DeviceStatus, Number> field) {
       if (first == null || field.apply(first) != null) {
         addGauge(name, reading -> field.apply(reading.status));

@@ -22,8 +22,8 @@ import java.util.function.LongSupplier;
 
 /**
  * Turns what the driver learns into the events behind the GPUs tab and the event log. Their keys
- * are a stored format, which docs/spark-reference.md describes and {@code RecordedFleet} reads. Every
- * free text in them is redacted.
+ * are a stored format, which docs/spark-reference.md describes and {@code RecordedFleet} reads.
+ * Every free text in them is redacted.
  */
 final class Journal implements FleetObserver {
   private final EventWriter writer;
@@ -79,7 +79,8 @@ final class Journal implements FleetObserver {
   }
 
   @Override
-  public synchronized void refused(ExecutorFacts executor, String reason, String remedy, RedactedReport report) {
+  public synchronized void refused(
+      ExecutorFacts executor, String reason, String remedy, RedactedReport report) {
     Redaction own = redactionWith(report);
     EventWriter.Draft event = describe("refused", executor, Collections.emptyList(), report, own);
     event.body.put("reason", event.share(own.apply(reason)));

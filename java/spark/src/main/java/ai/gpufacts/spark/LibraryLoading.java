@@ -29,7 +29,10 @@ final class LibraryLoading {
         LOG.info("{} has loaded {}", Settings.LOAD, Summary.oneLine(libraries.paths().toString()));
       }
     } catch (CudaException | UncheckedIOException | IllegalArgumentException e) {
-      throw new Unfit(Unfit.Check.LIBRARIES, "The libraries for " + Settings.LOAD + " could not be loaded.", e.getMessage());
+      throw new Unfit(
+          Unfit.Check.LIBRARIES,
+          "The libraries for " + Settings.LOAD + " could not be loaded.",
+          e.getMessage());
     }
   }
 
@@ -39,7 +42,9 @@ final class LibraryLoading {
     List<String> names = new ArrayList<>();
     for (String item : Settings.list(conf, Settings.LOAD)) {
       Path file = SentFiles.locate(item);
-      if (Files.exists(file) || item.endsWith(".jar") || file.getFileName().toString().length() < item.length()) {
+      if (Files.exists(file)
+          || item.endsWith(".jar")
+          || file.getFileName().toString().length() < item.length()) {
         asked.add(CudaLibraries.neededBy(file));
       } else if (item.matches("(?i).*\\.(dll|so(\\.[0-9]+)*)")) {
         names.add(item);
@@ -58,19 +63,24 @@ final class LibraryLoading {
       // The class's initialiser would load its native library too early.
       return Class.forName(name, false, Thread.currentThread().getContextClassLoader());
     } catch (ClassNotFoundException e) {
-      throw new IllegalArgumentException(name + " is no file, library or class on this executor.", e);
+      throw new IllegalArgumentException(
+          name + " is no file, library or class on this executor.", e);
     }
   }
 
-  /** PySpark's environment is named by its program, and an executor has no variable for its folder. */
+  /**
+   * PySpark's environment is named by its program, and an executor has no variable for its folder.
+   */
   private static List<Path> folders(SparkConf conf) {
     List<Path> folders = new ArrayList<>();
-    Settings.list(conf, Settings.LOAD_PATH).forEach(folder -> folders.add(SentFiles.locate(folder)));
+    Settings.list(conf, Settings.LOAD_PATH)
+        .forEach(folder -> folders.add(SentFiles.locate(folder)));
     String python = conf.get("spark.pyspark.python", System.getenv("PYSPARK_PYTHON"));
     Path programs = python == null ? null : Paths.get(python).normalize().getParent();
     if (programs != null && programs.getParent() != null) {
       Path environment = SentFiles.locate(programs.getParent().toString());
-      if (Files.exists(environment.resolve("pyvenv.cfg")) || Files.exists(environment.resolve("conda-meta"))) {
+      if (Files.exists(environment.resolve("pyvenv.cfg"))
+          || Files.exists(environment.resolve("conda-meta"))) {
         folders.add(environment);
       }
     }

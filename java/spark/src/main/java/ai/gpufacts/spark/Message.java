@@ -93,7 +93,12 @@ abstract class Message implements Serializable {
     private final TaskFailure[] failures;
     private final boolean isLast;
 
-    Used(String executor, long sent, List<Bucket> buckets, List<TaskFailure> failures, boolean isLast) {
+    Used(
+        String executor,
+        long sent,
+        List<Bucket> buckets,
+        List<TaskFailure> failures,
+        boolean isLast) {
       this.executor = executor;
       this.sent = sent;
       this.buckets = buckets.toArray(new Bucket[0]);

@@ -60,7 +60,7 @@ final class Redaction {
     return redaction;
   }
 
-private static Pattern pattern(SparkConf conf, String key, String otherwise) {
+  private static Pattern pattern(SparkConf conf, String key, String otherwise) {
     try {
       return Pattern.compile(conf.get(key, otherwise));
     } catch (PatternSyntaxException e) {

@@ -45,7 +45,11 @@ final class Refusals {
       return "Correct " + Settings.CHECK + ", or put that file on the host.";
     }
     if (check == Unfit.Check.LIBRARIES) {
-      return "Install what is missing on the host, name its folder in " + Settings.LOAD_PATH + ", or correct " + Settings.LOAD + ".";
+      return "Install what is missing on the host, name its folder in "
+          + Settings.LOAD_PATH
+          + ", or correct "
+          + Settings.LOAD
+          + ".";
     }
     if (!wasGivenGpus) {
       // A container that asks for no GPU sees none on any host, so no host is to blame.

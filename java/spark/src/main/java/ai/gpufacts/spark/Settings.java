@@ -66,9 +66,12 @@ final class Settings {
     return conf.getBoolean(USAGE, true);
   }
 
-  /** Whether our own discovery gave out the addresses, as far as the application's settings show. */
+  /**
+   * Whether our own discovery gave out the addresses, as far as the application's settings show.
+   */
   static boolean usesOwnDiscovery(SparkConf conf) {
-    return list(conf, "spark.resources.discoveryPlugin").contains(GpuDiscoveryPlugin.class.getName())
+    return list(conf, "spark.resources.discoveryPlugin")
+            .contains(GpuDiscoveryPlugin.class.getName())
         && !conf.contains("spark.worker.resourcesFile");
   }
 

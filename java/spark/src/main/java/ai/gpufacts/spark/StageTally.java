@@ -43,7 +43,10 @@ final class StageTally {
   void add(String executor, Bucket bucket, Holdings.Held held, long end, boolean isShared) {
     long millis = TimeUnit.NANOSECONDS.toMillis(held.nanos);
     double share = Math.min(1, (double) millis / bucket.length());
-    double fresh = cards.computeIfAbsent(bucket.uuid, uuid -> new CardClock()).claim(executor, end, bucket.length());
+    double fresh =
+        cards
+            .computeIfAbsent(bucket.uuid, uuid -> new CardClock())
+            .claim(executor, end, bucket.length());
     unwritten.add(bucket.use, share * fresh);
     long shared = isShared ? millis : TimeUnit.NANOSECONDS.toMillis(held.sharedNanos);
     unwritten.add(Figure.SHARED, Math.round(shared * fresh));
@@ -67,7 +70,9 @@ final class StageTally {
     return isComplete || now - written >= written - opened;
   }
 
-  /** Returns the keys of an event with all that has not been written, and starts those sums again. */
+  /**
+   * Returns the keys of an event with all that has not been written, and starts those sums again.
+   */
   ObjectNode take(long now) {
     ObjectNode keys = JsonNodeFactory.instance.objectNode().put("stage", id);
     unwritten.write(keys.putObject("use"));
@@ -76,7 +81,12 @@ final class StageTally {
         .filter(it -> it.getValue()[0] > 0)
         .sorted(Comparator.comparingDouble(it -> percent(it.getValue())))
         .limit(MOST_LEAST_BUSY)
-        .forEach(it -> least.addObject().put("executor", it.getKey()).put("busyPercent", Math.round(percent(it.getValue()))));
+        .forEach(
+            it ->
+                least
+                    .addObject()
+                    .put("executor", it.getKey())
+                    .put("busyPercent", Math.round(percent(it.getValue()))));
     unwritten = new Use();
     written = now;
     return keys;

@@ -38,13 +38,19 @@ final class TaskFailure implements Serializable {
   TaskFailure lookAt(List<CudaDevice> devices) {
     for (CudaDevice device : devices.subList(0, Math.min(devices.size(), MOST_GPUS))) {
       DeviceStatus status = device.status();
-      ObjectNode gpu = gpus.addObject().put("uuid", device.uuid()).put("totalMemoryBytes", device.totalMemoryBytes());
+      ObjectNode gpu =
+          gpus.addObject()
+              .put("uuid", device.uuid())
+              .put("totalMemoryBytes", device.totalMemoryBytes());
       status.freeMemoryBytes().ifPresent(bytes -> gpu.put("freeMemoryBytes", bytes));
       status.uncorrectedEccErrors().ifPresent(count -> gpu.put("uncorrectedEccErrors", count));
-      status.throttleReasons().ifPresent(reasons -> {
-        ArrayNode names = gpu.putArray("throttleReasons");
-        reasons.forEach(it -> names.add(it.name().toLowerCase(Locale.ROOT)));
-      });
+      status
+          .throttleReasons()
+          .ifPresent(
+              reasons -> {
+                ArrayNode names = gpu.putArray("throttleReasons");
+                reasons.forEach(it -> names.add(it.name().toLowerCase(Locale.ROOT)));
+              });
       GpuProcesses processes = device.processes();
       if (!processes.absent().isPresent()) {
         processes.unseenMemoryBytes().ifPresent(bytes -> gpu.put("unseenMemoryBytes", bytes));
@@ -65,10 +71,13 @@ final class TaskFailure implements Serializable {
   ObjectNode toJson(String executor, UnaryOperator<String> redact) {
     ObjectNode json = gpus.objectNode().put("executor", executor).put("task", task);
     String shown = redact.apply(reason);
-    json.put("reason", shown.length() > MOST_CHARACTERS ? shown.substring(0, MOST_CHARACTERS) + " [cut]" : shown);
+    json.put(
+        "reason",
+        shown.length() > MOST_CHARACTERS ? shown.substring(0, MOST_CHARACTERS) + " [cut]" : shown);
     json.set("gpus", gpus.deepCopy());
     for (String key : new String[] {"uuid", "name"}) {
-      json.findParents(key).forEach(it -> it.put(key, redact.apply(it.get(key).asText())));
+      json.findParents(key)
+          .forEach(it -> ((ObjectNode) it).put(key, redact.apply(it.get(key).asText())));
     }
     return json;
   }

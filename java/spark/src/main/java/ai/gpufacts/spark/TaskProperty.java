@@ -25,7 +25,10 @@ import org.slf4j.LoggerFactory;
 final class TaskProperty {
   static final TaskProperty FOR_CPU_WORK =
       new TaskProperty(
-          Collections.emptyList(), Collections.emptyList(), Collections.emptyList(), GpuJson.gpus(new ArrayList<>()));
+          Collections.emptyList(),
+          Collections.emptyList(),
+          Collections.emptyList(),
+          GpuJson.gpus(new ArrayList<>()));
 
   private static final Logger LOG = LoggerFactory.getLogger(GpuFactsPlugin.class);
 
@@ -40,7 +43,10 @@ final class TaskProperty {
   private final Map<List<String>, List<CudaDevice>> gpusByAddresses = new ConcurrentHashMap<>();
 
   private TaskProperty(
-      List<String> addresses, List<Survey.Meaning> meanings, List<CudaDevice> ofExecutor, String withoutAddresses) {
+      List<String> addresses,
+      List<Survey.Meaning> meanings,
+      List<CudaDevice> ofExecutor,
+      String withoutAddresses) {
     gpusByAddresses.put(Collections.emptyList(), ofExecutor);
     this.addresses = addresses;
     this.meanings = meanings;
@@ -80,15 +86,23 @@ final class TaskProperty {
 
   /** Returns those of the task's GPUs that CUDA can use. */
   List<CudaDevice> gpusOf(TaskContext task) {
-    return gpusByAddresses.computeIfAbsent(Arrays.asList(Addresses.in(task.resourcesJMap())), this::usable);
+    return gpusByAddresses.computeIfAbsent(
+        Arrays.asList(Addresses.in(task.resourcesJMap())), this::usable);
   }
 
   private List<CudaDevice> usable(List<String> given) {
-    return meaningsOf(given).filter(it -> it.ordinal != null).map(it -> CudaDevice.of(it.ordinal)).collect(Collectors.toList());
+    return meaningsOf(given)
+        .filter(it -> it.ordinal != null)
+        .map(it -> CudaDevice.of(it.ordinal))
+        .collect(Collectors.toList());
   }
 
   private String describe(List<String> given) {
-    return meaningsOf(given).filter(it -> it.ordinal == null).findFirst().map(it -> GpuJson.problem(it.problem)).orElseGet(() -> GpuJson.gpus(usable(given)));
+    return meaningsOf(given)
+        .filter(it -> it.ordinal == null)
+        .findFirst()
+        .map(it -> GpuJson.problem(it.problem))
+        .orElseGet(() -> GpuJson.gpus(usable(given)));
   }
 
   private Stream<Survey.Meaning> meaningsOf(List<String> given) {

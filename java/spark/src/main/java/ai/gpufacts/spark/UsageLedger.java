@@ -20,7 +20,8 @@ import java.util.function.UnaryOperator;
 
 /**
  * Assigns the executors' buckets to stages and to the fleet's timeline, and writes the sums as
- * events of the record. Each event adds to the ones before it, so a finished stage is forgotten here.
+ * events of the record. Each event adds to the ones before it, so a finished stage is forgotten
+ * here.
  */
 final class UsageLedger {
   /** How often {@link #write} is to be called. */
@@ -35,7 +36,9 @@ final class UsageLedger {
   /** An executor's last buckets of a stage come within two batches. */
   private static final long LINGER_MILLIS = 15_000;
 
-  /** This bounds the sums in memory, each for a stage and a GPU, even if Spark drops a stage's end. */
+  /**
+   * This bounds the sums in memory, each for a stage and a GPU, even if Spark drops a stage's end.
+   */
   private static final int MOST_OPEN_SUMS = 100_000;
 
   private static final int MOST_NAME_CHARACTERS = 200;
@@ -64,7 +67,8 @@ final class UsageLedger {
     long heldUntil;
   }
 
-  UsageLedger(BiConsumer<String, ObjectNode> record, UnaryOperator<String> redact, LongSupplier clock) {
+  UsageLedger(
+      BiConsumer<String, ObjectNode> record, UnaryOperator<String> redact, LongSupplier clock) {
     this.record = record;
     this.redact = redact;
     this.clock = clock;
@@ -106,7 +110,10 @@ final class UsageLedger {
     double fresh = card.clock.claim(executor, end, bucket.length());
     spread(bucket, end - Math.round(bucket.length() * fresh), end);
     for (Holdings.Held held : bucket.stages) {
-      boolean isShared = card.heldUntil - start > bucket.length() / 2 && card.stage != held.stage && !executor.equals(card.holder);
+      boolean isShared =
+          card.heldUntil - start > bucket.length() / 2
+              && card.stage != held.stage
+              && !executor.equals(card.holder);
       stage(held.stage).add(executor, bucket, held, end, isShared);
       card.holder = executor;
       card.stage = held.stage;
@@ -118,8 +125,12 @@ final class UsageLedger {
   }
 
   private void spread(Bucket bucket, long start, long end) {
-    for (long slot = start - start % Timeline.SLOT_MILLIS; slot < end; slot += Timeline.SLOT_MILLIS) {
-      double part = (double) (Math.min(end, slot + Timeline.SLOT_MILLIS) - Math.max(start, slot)) / bucket.length();
+    for (long slot = start - start % Timeline.SLOT_MILLIS;
+        slot < end;
+        slot += Timeline.SLOT_MILLIS) {
+      double part =
+          (double) (Math.min(end, slot + Timeline.SLOT_MILLIS) - Math.max(start, slot))
+              / bucket.length();
       Use use = slots.computeIfAbsent(slot, unseen -> new Use());
       for (Figure figure : new Figure[] {Figure.HELD, Figure.SAMPLED, Figure.BUSY}) {
         if (bucket.use.has(figure)) {
@@ -161,7 +172,8 @@ final class UsageLedger {
     long sums = stages.values().stream().mapToLong(stage -> 1 + stage.size()).sum();
     for (Iterator<StageTally> open = stages.values().iterator(); open.hasNext(); ) {
       StageTally stage = open.next();
-      boolean isOver = stage.isComplete && now - stage.lastNews >= LINGER_MILLIS || sums > MOST_OPEN_SUMS;
+      boolean isOver =
+          stage.isComplete && now - stage.lastNews >= LINGER_MILLIS || sums > MOST_OPEN_SUMS;
       if (isOver || stage.isDue(now)) {
         writeStage(stage, now);
       }

@@ -55,6 +55,10 @@ final class CommandLineApi {
     SharedLibraries.build(build.resolve("libextra.so"));
     report(keys, working, "needs", build, "--ignore=libextra.so");
     report(keys, working, "check", build);
+    report(keys, working, "require", "capability>=10.0");
+    Machine inUse = Machine.simulated("gpu 9.0", "load 30", "process 1 100");
+    report(keys, inUse, "usage", "--seconds=1");
+    report(keys, inUse, "devices", "--api=cuda");
     report(keys, working, "pick", Files.write(image.at("own.fatbin"), GpuFiles.cubin(90)));
 
     Machine withGap = new StandInCupti().machine().env("STANDIN_LEVEL", 99000);

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.List;
 import org.apache.spark.package$;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -58,6 +59,7 @@ class GpuTabTest {
             "gpu 9.0",
             "name <script>",
             "figure rows-failed 1",
+            "load 80",
             "gpu 6.0",
             "gpu 5.0",
             "name <b>old");
@@ -114,6 +116,7 @@ class GpuTabTest {
   }
 
   private void assertShowsTheApplication(String pages, String screenshot) throws Exception {
+    assertShowsUsage(pages);
     browser.open(pages + "/environment/").click("GPUs");
     screenshot(screenshot);
     assertThat(browser.texts(".nav-item.active")).containsExactly("GPUs");
@@ -123,18 +126,21 @@ class GpuTabTest {
                 .getAsString())
         .as("the border that Spark's style sheet gives a cell")
         .isEqualTo("solid");
-    assertThat(browser.texts("#gpus h4").get(0)).isEqualTo("Wrong or Unlike");
+    assertThat(browser.texts("#gpus h4").get(0)).isEqualTo("Problems and Differences");
     assertThat(browser.text(".gpus-concerns"))
         .contains(
-            "The cards are mixed: <script> [9.0] on 1 executor", "minComputeCapability is 6.0");
+            "The cards are mixed: <script> (compute capability 9.0) on 1 executor",
+            "minComputeCapability is 6.0");
     assertThat(browser.texts(".gpus-group h5"))
         .containsExactly(
-            "1 x <script> [9.0], 16.0 GiB, driver " + StandIn.RELEASE,
-            "1 x Simulated GPU sm_60 [6.0], 16.0 GiB, driver " + StandIn.RELEASE);
+            "1 x <script> (compute capability 9.0), 16.0 GiB, driver " + StandIn.RELEASE,
+            "1 x Simulated GPU sm_60 (compute capability 6.0), 16.0 GiB, driver "
+                + StandIn.RELEASE);
     assertThat(browser.text(".gpus-findings"))
         .contains("MIXED_GPUS", "Take the card out of service");
     assertThat(browser.text(".gpus-concerns")).containsOnlyOnce("GPU_MEMORY_FAULT");
-    assertThat(browser.text(".gpus-refused")).contains("is unfit", "1 x <b>old [5.0]", "127.0.0.1");
+    assertThat(browser.text(".gpus-refused"))
+        .contains("is unfit", "1 x <b>old (compute capability 5.0)", "127.0.0.1", "below");
     assertThat(browser.text(".gpus-workarounds"))
         .contains("row-by-row", "sm_60")
         .doesNotContain("<script>");
@@ -145,17 +151,44 @@ class GpuTabTest {
     assertThat(Machine.host().binary("doctor", "--from", report).out)
         .contains("<script>", "MIXED_GPUS", "GPU_MEMORY_FAULT");
 
-    String uuid = browser.texts(".gpus-executors td").get(3);
+    String uuid = browser.texts(".gpus-executors td").get(4);
     assertThat(browser.find(uuid).texts(".gpus-executors td:first-child"))
         .containsExactly(executor);
     assertThat(browser.click(executor).text("#gpus"))
-        .contains("GPUs: 1 x <script> [9.0]", uuid, "asked and not applied: row-by-row");
+        .contains(
+            "1 x <script> (compute capability 9.0)",
+            uuid,
+            "Workarounds that stayed off: row-by-row");
     assertThat(browser.texts("#gpus script, #gpus b")).isEmpty();
+
+    String typed = "<a & \"b\">";
+    browser.open(pages + "/gpus/").find(typed);
+    assertThat(
+            browser
+                .evaluate("document.querySelector('#gpus input[name=find]').value")
+                .getAsString())
+        .isEqualTo(typed);
+    assertThat(browser.open(pages + "/gpus/").find("127").texts(".gpus-executors td:first-child"))
+        .contains(executor);
+  }
+
+  private void assertShowsUsage(String pages) throws Exception {
+    for (int attempt = 0;
+        attempt < 120
+            && browser.open(pages + "/gpus/").texts(".gpus-stages, .gpus-chart").size() < 2;
+        attempt++) {
+      Thread.sleep(500);
+    }
+    assertThat(browser.text(".gpus-use")).contains("They were busy for");
+    assertThat(browser.text(".gpus-stages")).contains("Tasks failed.");
+    assertThat(browser.text(".gpus-failures")).contains("out of memory", "<script>");
+    assertThat(Http.get(pages + "/gpus/usage/").text())
+        .contains("\"busyPercent\"", "out of memory");
   }
 
   /** With {@code doAs}, Spark judges a request as that user's. */
   private static void assertOnlyAViewerIsLetIn(String pages) throws IOException {
-    for (String page : Arrays.asList("/gpus/?", "/gpus/report/?executor=0&")) {
+    for (String page : Arrays.asList("/gpus/?", "/gpus/usage/?", "/gpus/report/?executor=0&")) {
       assertThat(Http.get(pages + page + "doAs=viewer").status).isEqualTo(200);
       assertThat(Http.get(pages + page + "doAs=stranger").status).isEqualTo(403);
     }
@@ -207,7 +240,8 @@ class GpuTabTest {
             "The drivers are mixed",
             "GPU_MEMORY_FAULT",
             "both hold",
-            "Of these executors, 1 left",
+            "The record holds no usage",
+            "Spark has removed 1 of these executors",
             "Refused Executors (2)",
             "rows-on-cpu");
     byte[] report = Http.get(history("v1") + "/gpus/report/?executor=1").body;
@@ -225,6 +259,20 @@ class GpuTabTest {
     // The server keeps one application in memory, so it now opens the first from its disk store.
     assertThat(tabOf("v1")).isEqualTo(whole);
     assertThat(history.log()).containsOnlyOnce("/v1 to re-build UI");
+  }
+
+  @Test
+  void theLogOfARealCardShowsAnIdleStageABusyOneAndOneThatRanOutOfMemory() throws Exception {
+    tabOf("h100");
+    screenshot("h100");
+    List<String> stages = browser.texts(".gpus-stages tbody tr");
+    assertThat(stages.get(0)).contains("idle", "The GPUs were held and idle.");
+    assertThat(stages.get(1))
+        .contains("busy")
+        .containsPattern("(9\\d|100)%")
+        .doesNotContain("idle");
+    assertThat(stages.get(2)).contains("Tasks failed.");
+    assertThat(browser.text(".gpus-failures")).contains("out of memory");
   }
 
   @Test

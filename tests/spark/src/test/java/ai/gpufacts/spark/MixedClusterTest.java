@@ -71,7 +71,8 @@ class MixedClusterTest {
         .contains(
             "WARN GpuFactsPlugin: 2 executors: 1 x GPU sm_60 (simulated) [6.0], 1 x GPU sm_90"
                 + " (simulated) [9.0]; driver 580.178.04. The cards are mixed.")
-        .containsOnlyOnce("differs from nvidia-smi's (CUDA's 0 is nvidia-smi's 1,");
+        .as("the addresses are from the plugin's own discovery, so their order is right")
+        .doesNotContain("differs from nvidia-smi's");
   }
 
   @Test

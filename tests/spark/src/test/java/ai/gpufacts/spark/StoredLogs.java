@@ -32,16 +32,20 @@ final class StoredLogs {
     add("cut", ".inprogress", text -> text.substring(0, text.indexOf("\"kind\":\"refused\"")));
     add("unrecorded", "", text -> text.replaceAll("(?m)^.*FleetEvent.*\n", ""));
     addRolling("compacted");
+    Files.write(
+        folder.resolve("h100"),
+        named(Texts.read(Places.checkout("tests/event-logs/v1-h100-usage.jsonl")), "h100")
+            .getBytes(UTF_8));
   }
 
   private void add(String id, String suffix, UnaryOperator<String> change) throws IOException {
-    Files.write(folder.resolve(id + suffix), change.apply(named(id)).getBytes(UTF_8));
+    Files.write(folder.resolve(id + suffix), change.apply(named(log, id)).getBytes(UTF_8));
   }
 
   /** The first of its two files has all but the last event, and the server will compact it. */
   private void addRolling(String id) throws IOException {
     Path files = Files.createDirectory(folder.resolve("eventlog_v2_" + id));
-    List<String> lines = Arrays.asList(named(id).split("\n"));
+    List<String> lines = Arrays.asList(named(log, id).split("\n"));
     int last = lines.size() - 1;
     Files.write(files.resolve("events_1_" + id), lines.subList(0, last));
     Files.write(files.resolve("events_2_" + id), lines.subList(last, lines.size()));
@@ -57,7 +61,7 @@ final class StoredLogs {
     return Texts.read(first.resolveSibling(first.getFileName() + ".compact"));
   }
 
-  private String named(String id) {
+  private static String named(String log, String id) {
     return log.replaceFirst("\"App ID\":\"[^\"]*\"", "\"App ID\":\"" + id + "\"");
   }
 }

@@ -1,6 +1,7 @@
 package ai.gpufacts.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.gpufacts.demo.LocalCluster;
 import ai.gpufacts.demo.PascalJob;
@@ -12,6 +13,10 @@ import scala.collection.immutable.Map$;
 /** An application on three GPUs, one of them too old, which runs until its process is ended. */
 final class TabApplication {
   private TabApplication() {}
+
+  private static boolean fail() {
+    throw new IllegalStateException("out of memory <script>");
+  }
 
   /** Takes the folder for the event log. */
   public static void main(String[] arguments) throws Exception {
@@ -31,6 +36,8 @@ final class TabApplication {
       // All three have been launched by now, and Spark would replace the refused one for ever.
       spark.sc().requestTotalExecutors(2, 0, Map$.MODULE$.empty());
       LocalCluster.onEach(spark, 2, () -> PascalJob.ROW_BY_ROW.applies());
+      assertThatThrownBy(() -> LocalCluster.onEach(spark, 2, TabApplication::fail))
+          .hasMessageContaining("out of memory");
       System.out.println(
           "id " + spark.sc().applicationId() + ", at " + spark.sc().uiWebUrl().get() + ".");
       Thread.currentThread().join();

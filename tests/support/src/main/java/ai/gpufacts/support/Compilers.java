@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -17,16 +18,16 @@ public final class Compilers {
     return build(source, "program", Arrays.asList(flags));
   }
 
-  public static Path jniLibrary(String source) throws IOException, InterruptedException {
+  public static Path jniLibrary(String source, String... linked)
+      throws IOException, InterruptedException {
     Path home = Paths.get(System.getProperty("java.home"));
     // On Java 8, java.home is the JRE inside the JDK.
     Path include =
         (Files.exists(home.resolve("include")) ? home : home.getParent()).resolve("include");
     String pic = source.endsWith(".cu") ? "-Xcompiler=-fPIC" : "-fPIC";
-    return build(
-        source,
-        "library.so",
-        Arrays.asList("-shared", pic, "-I" + include, "-I" + include.resolve("linux")));
+    List<String> flags = new ArrayList<>(Arrays.asList(linked));
+    flags.addAll(Arrays.asList("-shared", pic, "-I" + include, "-I" + include.resolve("linux")));
+    return build(source, "library.so", flags);
   }
 
   /** The root of the toolkit whose nvcc is on PATH. */

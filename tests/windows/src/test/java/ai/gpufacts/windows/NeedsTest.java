@@ -2,7 +2,9 @@ package ai.gpufacts.windows;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import ai.gpufacts.CudaLibraries;
 import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.ReleaseCheck;
@@ -97,7 +99,7 @@ class NeedsTest {
   }
 
   @Test
-  void namesTheFolderOfAWheelThatWindowsDoesNotSearch() throws Exception {
+  void namesAndLoadsAWheelThatWindowsDoesNotSearch() throws Exception {
     Path site = Wheels.fetchForWindows(Wheels.RUNTIME_12);
     Path bin = site.resolve("nvidia/cuda_runtime/bin");
     Path source = Places.checkout("tests/windows/src/test/c/link.c");
@@ -114,6 +116,17 @@ class NeedsTest {
         .contains("It is installed in ", Wine.path(bin));
     assertThat(windows.withDriver("gpu 8.6").binary("pick", "--json", "app.dll").exited(1).out)
         .contains("CUDA 12");
+    windows.run(
+        () -> {
+          File app = new File("app.dll").getAbsoluteFile();
+          assertThatThrownBy(() -> System.load(app.getPath()))
+              .isInstanceOf(UnsatisfiedLinkError.class);
+          CudaLibraries.neededBy(app.toPath()).load();
+          System.load(app.getPath());
+        });
+    assertThat(windows.binary("needs", "app.dll", "--library-path").succeeded().out)
+        .contains(Wine.path(bin));
+
     windows.env("WINEPATH", Wine.path(bin)).binary("needs", "app.dll").succeeded();
     windows.run(() -> System.load(new File("app.dll").getAbsolutePath()));
   }

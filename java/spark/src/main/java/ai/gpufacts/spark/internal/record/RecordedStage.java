@@ -26,7 +26,13 @@ public final class RecordedStage {
     this(id, "", new Use(), 0, Collections.emptyMap(), Collections.emptyList());
   }
 
-  private RecordedStage(int id, String name, Use use, int executors, Map<String, Integer> leastBusy, List<JsonNode> failures) {
+  private RecordedStage(
+      int id,
+      String name,
+      Use use,
+      int executors,
+      Map<String, Integer> leastBusy,
+      List<JsonNode> failures) {
     this.id = id;
     this.name = name;
     this.use = use;
@@ -44,7 +50,9 @@ public final class RecordedStage {
       return new RecordedStage(id, newName, sum, executors, leastBusy, failures);
     }
     Map<String, Integer> least = new LinkedHashMap<>();
-    event.path("leastBusy").forEach(it -> least.put(it.path("executor").asText(), it.path("busyPercent").intValue()));
+    event
+        .path("leastBusy")
+        .forEach(it -> least.put(it.path("executor").asText(), it.path("busyPercent").intValue()));
     return new RecordedStage(id, newName, sum, count, least, failures);
   }
 

@@ -113,15 +113,18 @@ public final class RecordedUsage {
     ArrayNode all = json.putArray("stages");
     for (RecordedStage stage : stages()) {
       ObjectNode one = all.addObject().put("stage", stage.id).put("name", stage.name);
-      ArrayNode least = write(stage.use, one).put("executors", stage.executors).putArray("leastBusy");
-      stage.leastBusy.forEach((id, percent) -> least.addObject().put("executor", id).put("busyPercent", percent));
+      ArrayNode least =
+          write(stage.use, one).put("executors", stage.executors).putArray("leastBusy");
+      stage.leastBusy.forEach(
+          (id, percent) -> least.addObject().put("executor", id).put("busyPercent", percent));
       one.putArray("failures").addAll(stage.failures);
     }
     return json.put("stagesLeftOut", stagesLeftOut).put("failuresLeftOut", failuresLeftOut);
   }
 
   private static ObjectNode write(Use use, ObjectNode object) {
-    use.busyPercent().ifPresent(percent -> object.put("busyPercent", Math.round(percent * 10) / 10.0));
+    use.busyPercent()
+        .ifPresent(percent -> object.put("busyPercent", Math.round(percent * 10) / 10.0));
     return use.write(object);
   }
 }

@@ -31,7 +31,11 @@ public final class Setup {
   Setup(JsonNode event) {
     List<String> described = new ArrayList<>();
     for (JsonNode card : event.path("cards")) {
-      String name = card.path("name").asText() + " (compute capability " + card.path("capability").asText() + ")";
+      String name =
+          card.path("name").asText()
+              + " (compute capability "
+              + card.path("capability").asText()
+              + ")";
       double memory = card.path("memoryBytes").asLong() / GIBIBYTE;
       int count = card.path("uuids").size();
       cards.add(name);

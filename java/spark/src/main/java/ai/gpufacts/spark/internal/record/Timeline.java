@@ -3,7 +3,9 @@ package ai.gpufacts.spark.internal.record;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** The fleet's use over time, in slots that widen as the application runs, so that they stay few. */
+/**
+ * The fleet's use over time, in slots that widen as the application runs, so that they stay few.
+ */
 public final class Timeline {
   /** The width of a slot in the event log. */
   public static final long SLOT_MILLIS = 2000;
@@ -24,7 +26,9 @@ public final class Timeline {
   Timeline copy() {
     Timeline copy = new Timeline();
     copy.slotMillis = slotMillis;
-    slots.forEach((time, use) -> copy.slots.computeIfAbsent(time - time % slotMillis, start -> new Use()).add(use, 1));
+    slots.forEach(
+        (time, use) ->
+            copy.slots.computeIfAbsent(time - time % slotMillis, start -> new Use()).add(use, 1));
     return copy;
   }
 

@@ -69,7 +69,8 @@ public final class Use implements Serializable {
   }
 
   public Use add(Figure figure, long value) {
-    values[figure.ordinal()] = figure == Figure.PEAK_MEMORY ? Math.max(get(figure), value) : get(figure) + value;
+    values[figure.ordinal()] =
+        figure == Figure.PEAK_MEMORY ? Math.max(get(figure), value) : get(figure) + value;
     return this;
   }
 
@@ -91,6 +92,8 @@ public final class Use implements Serializable {
   /** Returns how much of the sampled time was busy, unless none was sampled. */
   public OptionalDouble busyPercent() {
     long sampled = get(Figure.SAMPLED);
-    return sampled == 0 ? OptionalDouble.empty() : OptionalDouble.of(100.0 * get(Figure.BUSY) / sampled);
+    return sampled == 0
+        ? OptionalDouble.empty()
+        : OptionalDouble.of(100.0 * get(Figure.BUSY) / sampled);
   }
 }

@@ -46,7 +46,9 @@ final class Concerns {
   /** Notes it if the executors differ in this way, and returns whether they do. */
   private boolean compare(Trait trait) {
     Map<String, Integer> kinds = new TreeMap<>();
-    setups.forEach((setup, count) -> trait.kindsOf(setup).forEach(kind -> kinds.merge(kind, count, Integer::sum)));
+    setups.forEach(
+        (setup, count) ->
+            trait.kindsOf(setup).forEach(kind -> kinds.merge(kind, count, Integer::sum)));
     if (kinds.size() > 1) {
       unlike.put(trait, kinds);
     }
@@ -58,16 +60,22 @@ final class Concerns {
     html.open("tr").element("td", "Difference", "class", "table-info").open("td", "colspan", "2");
     html.text(trait.subject + " are mixed");
     String separator = ": ";
-    for (Map.Entry<String, Integer> kind : kinds.entrySet().stream().sorted(Map.Entry.comparingByValue()).limit(MOST_KINDS).collect(toList())) {
+    for (Map.Entry<String, Integer> kind :
+        kinds.entrySet().stream()
+            .sorted(Map.Entry.comparingByValue())
+            .limit(MOST_KINDS)
+            .collect(toList())) {
       html.text(separator + kind.getKey() + " on ");
-      html.link(links.to(Links.TRAIT, trait.keyOf(kind.getKey())), Parts.count(kind.getValue(), "executor"));
+      html.link(
+          links.to(Links.TRAIT, trait.keyOf(kind.getKey())),
+          Parts.count(kind.getValue(), "executor"));
       separator = ", ";
     }
     int rest = kinds.size() - MOST_KINDS;
     html.text(rest > 0 ? " and " + Parts.number(rest) + " more." : ".").close("td", "tr");
   }
 
-/** Writes the section. A record with gaps is never said to hold no problem. */
+  /** Writes the section. A record with gaps is never said to hold no problem. */
   void write(Html html, Links links, boolean isWhole) {
     if (wrong.isEmpty() && withoutGpu.isEmpty() && unlike.isEmpty()) {
       if (isWhole && !setups.isEmpty()) {

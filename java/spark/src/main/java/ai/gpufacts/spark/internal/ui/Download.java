@@ -31,7 +31,8 @@ final class Download {
       Download download = new Download(fleet, path.equals(REPORT));
       Object servlet = frame.isJakarta ? new Jakarta(download) : (Object) new Javax(download);
       SparkUI.class
-          .getMethod("attachHandler", String.class, servlet.getClass().getSuperclass(), String.class)
+          .getMethod(
+              "attachHandler", String.class, servlet.getClass().getSuperclass(), String.class)
           .invoke(ui, tabPath + "/" + path, servlet, "/");
     }
   }
@@ -40,14 +41,19 @@ final class Download {
     return "executor-" + executor.replaceAll("[^A-Za-z0-9]", "_") + ".json";
   }
 
-  private void answer(String id, IntConsumer status, BiConsumer<String, String> header, OutputStream out) throws IOException {
+  private void answer(
+      String id, IntConsumer status, BiConsumer<String, String> header, OutputStream out)
+      throws IOException {
     String text;
     try {
       text = isReport ? report(id) : usage();
       header.accept("Content-Type", "application/json");
-      header.accept("Content-Disposition", "attachment; filename=\"" + (isReport ? fileName(id) : "gpu-usage.json") + "\"");
+      header.accept(
+          "Content-Disposition",
+          "attachment; filename=\"" + (isReport ? fileName(id) : "gpu-usage.json") + "\"");
     } catch (IOException e) {
-      text = fleet.refusal().orElse("There is no saved report, since " + e.getMessage() + ".") + "\n";
+      text =
+          fleet.refusal().orElse("There is no saved report, since " + e.getMessage() + ".") + "\n";
       status.accept(NOT_FOUND);
       header.accept("Content-Type", "text/plain; charset=utf-8");
     }
@@ -55,7 +61,10 @@ final class Download {
   }
 
   private String report(String id) throws IOException {
-    return fleet.executor(id).orElseThrow(() -> new IOException("the record has no such executor")).report();
+    return fleet
+        .executor(id)
+        .orElseThrow(() -> new IOException("the record has no such executor"))
+        .report();
   }
 
   private String usage() throws IOException {
@@ -65,7 +74,7 @@ final class Download {
     return fleet.usage().toJson().putPOJO("gaps", fleet.gaps()).toString();
   }
 
-/** For Spark 3.5. Each of the two servlets is loaded only where its superclass exists. */
+  /** For Spark 3.5. Each of the two servlets is loaded only where its superclass exists. */
   private static final class Javax extends javax.servlet.http.HttpServlet {
     private static final long serialVersionUID = 1;
 

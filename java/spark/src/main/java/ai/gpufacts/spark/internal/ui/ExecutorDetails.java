@@ -26,7 +26,9 @@ final class ExecutorDetails {
     html.element("h4", "Executor " + executor.id()).open("ul", "class", "list-unstyled");
     item("Host", executor.host());
     item("Status", Parts.statusOf(executor));
-    executor.notes().stream().filter(note -> note.level == Note.Level.REFUSED).forEach(note -> item("Reason", note.summary()));
+    executor.notes().stream()
+        .filter(note -> note.level == Note.Level.REFUSED)
+        .forEach(note -> item("Reason", note.summary()));
     if (executor.setup().isPresent()) {
       Setup setup = executor.setup().get();
       item("GPUs", setup.gpus);

@@ -68,7 +68,7 @@ final class ExecutorList {
       executors.removeIf(each -> !each.id().equals(text) && !mentions(each, text));
       // Nearly every UUID contains a short number, so the executor with that ID comes first.
       executors.sort(Comparator.comparing(each -> !each.id().equals(text)));
-}
+    }
     String group = query.apply(Links.GROUP);
     if (group != null) {
       executors.removeIf(each -> each.isRefused() || !keyOf(Parts.groupOf(each)).equals(group));
@@ -80,7 +80,9 @@ final class ExecutorList {
       executors.stream()
           .limit(1)
           .flatMap(first -> notesOn(topic, first).limit(1))
-          .forEach(note -> conditions.add("Each of them has this or a similar message: " + note.summary()));
+          .forEach(
+              note ->
+                  conditions.add("Each of them has this or a similar message: " + note.summary()));
     }
     String workaround = query.apply(Links.WORKAROUND);
     if (workaround != null) {
@@ -95,17 +97,25 @@ final class ExecutorList {
     String trait = query.apply(Links.TRAIT);
     if (trait != null) {
       Map<Setup, Boolean> matches = new HashMap<>();
-      executors.removeIf(each -> each.isRefused() || each.uuids().isEmpty() || !matches.computeIfAbsent(each.setup().get(), setup -> has(setup, trait)));
+      executors.removeIf(
+          each ->
+              each.isRefused()
+                  || each.uuids().isEmpty()
+                  || !matches.computeIfAbsent(each.setup().get(), setup -> has(setup, trait)));
     }
     return conditions;
   }
 
   private static boolean has(Setup setup, String key) {
-    return Stream.of(Trait.values()).anyMatch(trait -> trait.kindsOf(setup).stream().anyMatch(kind -> trait.keyOf(kind).equals(key)));
+    return Stream.of(Trait.values())
+        .anyMatch(
+            trait -> trait.kindsOf(setup).stream().anyMatch(kind -> trait.keyOf(kind).equals(key)));
   }
 
   private static boolean mentions(RecordedExecutor executor, String text) {
-    return Stream.of(Collections.singleton(executor.host()), executor.uuids(), Parts.cardsOf(executor)).flatMap(Collection::stream)
+    return Stream.of(
+            Collections.singleton(executor.host()), executor.uuids(), Parts.cardsOf(executor))
+        .flatMap(Collection::stream)
         .anyMatch(name -> name.toLowerCase(Locale.ROOT).contains(text));
   }
 

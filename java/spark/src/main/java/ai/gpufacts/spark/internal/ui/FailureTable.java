@@ -21,8 +21,12 @@ final class FailureTable {
     for (RecordedStage stage : stages) {
       for (JsonNode failure : stage.failures) {
         String executor = failure.path("executor").asText();
-        html.open("tr").open("td", "class", "text-nowrap").text("Task " + failure.path("task").asText() + " of ");
-        html.link(links.stage(stage.id), "stage " + stage.id).text(", on ").link(links.to(Links.EXECUTOR, executor), "executor " + executor);
+        html.open("tr")
+            .open("td", "class", "text-nowrap")
+            .text("Task " + failure.path("task").asText() + " of ");
+        html.link(links.stage(stage.id), "stage " + stage.id)
+            .text(", on ")
+            .link(links.to(Links.EXECUTOR, executor), "executor " + executor);
         html.close("td").element("td", failure.path("reason").asText()).open("td");
         failure.path("gpus").forEach(this::gpu);
         html.close("td", "tr");
@@ -32,22 +36,43 @@ final class FailureTable {
   }
 
   private void gpu(JsonNode gpu) {
-    String free = gpu.has("freeMemoryBytes") ? " had " + bytes(gpu, "freeMemoryBytes") + " of " + bytes(gpu, "totalMemoryBytes") + " free." : " did not give its free memory.";
+    String free =
+        gpu.has("freeMemoryBytes")
+            ? " had "
+                + bytes(gpu, "freeMemoryBytes")
+                + " of "
+                + bytes(gpu, "totalMemoryBytes")
+                + " free."
+            : " did not give its free memory.";
     html.element("div", gpu.path("uuid").asText() + free);
     for (JsonNode process : gpu.path("processes")) {
       String name = process.has("name") ? " (" + process.get("name").asText() + ")" : "";
-      String who = process.path("isExecutor").asBoolean() ? "The executor itself" : "Process " + process.path("pid").asText() + name;
-      html.element("div", who + " held " + (process.has("memoryBytes") ? bytes(process, "memoryBytes") : "an unknown amount") + ".");
+      String who =
+          process.path("isExecutor").asBoolean()
+              ? "The executor itself"
+              : "Process " + process.path("pid").asText() + name;
+      html.element(
+          "div",
+          who
+              + " held "
+              + (process.has("memoryBytes") ? bytes(process, "memoryBytes") : "an unknown amount")
+              + ".");
     }
     int more = gpu.path("processCount").asInt() - gpu.path("processes").size();
     if (more > 0) {
       html.element("div", "The number of smaller holders was " + more + ".");
     }
     if (gpu.path("unseenMemoryBytes").asLong() > 0) {
-      html.element("div", "Processes that the executor cannot see held " + bytes(gpu, "unseenMemoryBytes") + ".");
+      html.element(
+          "div",
+          "Processes that the executor cannot see held " + bytes(gpu, "unseenMemoryBytes") + ".");
     }
     if (gpu.path("uncorrectedEccErrors").asLong() > 0) {
-      html.element("div", "The card had " + Parts.count(gpu.get("uncorrectedEccErrors").asLong(), "uncorrected memory error") + ".");
+      html.element(
+          "div",
+          "The card had "
+              + Parts.count(gpu.get("uncorrectedEccErrors").asLong(), "uncorrected memory error")
+              + ".");
     }
     List<String> reasons = new ArrayList<>();
     gpu.path("throttleReasons").forEach(reason -> reasons.add(reason.asText().replace('_', ' ')));

@@ -33,6 +33,9 @@ final class GpuPage extends WebUIPage {
   }
 
   private Seq<Node> page(Object request, String query) {
-    return frame.around(Content.of(fleet, frame.links(request, tab), name -> Links.parameter(query, name)), request, tab);
+    return frame.around(
+        Content.of(fleet, frame.links(request, tab), name -> Links.parameter(query, name)),
+        request,
+        tab);
   }
 }

@@ -73,7 +73,8 @@ final class Overview {
     int hosts = distinct(executors, RecordedExecutor::host).size();
     long left = executors.stream().filter(RecordedExecutor::hasLeft).count();
     html.text(hosts == 0 ? "" : " on " + Parts.count(hosts, "host"));
-    html.text(left == 0 ? "." : ". Spark has removed " + Parts.number(left) + " of these executors.");
+    html.text(
+        left == 0 ? "." : ". Spark has removed " + Parts.number(left) + " of these executors.");
     versions(" The driver supports CUDA ", executors, setup -> setup.driverCuda);
     versions(" The CUDA runtime is ", executors, setup -> setup.runtime);
     html.close("p");
@@ -102,7 +103,8 @@ final class Overview {
   private void versions(
       String opening, List<RecordedExecutor> executors, Function<Setup, String> version) {
     Set<String> versions = distinct(executors, each -> each.setup().map(version).orElse(""));
-    long having = executors.stream().filter(each -> !each.setup().map(version).orElse("").isEmpty()).count();
+    long having =
+        executors.stream().filter(each -> !each.setup().map(version).orElse("").isEmpty()).count();
     String where = having < executors.size() ? " on " + Parts.number(having) + " of them." : ".";
     html.text(versions.isEmpty() ? "" : opening + Parts.some(versions) + where);
   }

@@ -99,7 +99,15 @@ final class Parts {
 
   void executorTable(List<RecordedExecutor> executors) {
     html.openTable(
-        "executors", "Executor ID", "Host", "Status", "Card", "UUID", "Findings", "Workarounds", "Report");
+        "executors",
+        "Executor ID",
+        "Host",
+        "Status",
+        "Card",
+        "UUID",
+        "Findings",
+        "Workarounds",
+        "Report");
     for (RecordedExecutor executor : executors) {
       html.open("tr").open("td").link(links.details(executor), executor.id()).close("td");
       html.element("td", executor.host()).element("td", statusOf(executor));

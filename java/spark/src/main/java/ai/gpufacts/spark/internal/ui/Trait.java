@@ -9,7 +9,9 @@ import java.util.function.Function;
 enum Trait {
   CARD("The cards", setup -> setup.cards),
   DRIVER("The drivers", setup -> one(setup.driver, "unknown")),
-  DRIVER_CUDA("The newest CUDA versions that the drivers support", setup -> one(setup.driverCuda, "unknown")),
+  DRIVER_CUDA(
+      "The newest CUDA versions that the drivers support",
+      setup -> one(setup.driverCuda, "unknown")),
   RUNTIME("The CUDA runtimes", setup -> one(setup.runtime, "none"));
 
   final String subject;

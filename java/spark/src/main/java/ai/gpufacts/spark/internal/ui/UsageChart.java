@@ -20,7 +20,8 @@ final class UsageChart {
     long width = timeline.slotMillis();
     long first = timeline.slots().firstKey();
     long length = timeline.slots().lastKey() + width - first;
-    long mostHeld = timeline.slots().values().stream().mapToLong(use -> use.get(Figure.HELD)).max().orElse(0);
+    long mostHeld =
+        timeline.slots().values().stream().mapToLong(use -> use.get(Figure.HELD)).max().orElse(0);
     // A batch's time on the network can shift a little of it into the next slot.
     long gpus = Math.max(1, Math.round((double) mostHeld / width));
 
@@ -30,36 +31,80 @@ final class UsageChart {
     legend(html, IDLE, "Held and idle");
     legend(html, UNMEASURED, "Held and not measured");
     html.close("div");
-    html.open("svg", "viewBox", "0 0 " + SIDE + " " + SIDE, "preserveAspectRatio", "none", "role", "img", "aria-label", "The GPUs' use over time",
-        "shape-rendering", "crispEdges", "style", "display: block; width: 100%; height: 140px; border: 1px solid #dee2e6");
-    timeline.slots().forEach((start, use) -> {
-      html.open("g").element("title", describe(start, use, width));
-      String left = number((double) SIDE * (start - first) / length);
-      String across = number((double) SIDE * width / length);
-      double held = Math.min(SIDE, (double) SIDE * use.get(Figure.HELD) / width / gpus);
-      // The driver's samples end a little before or after a bucket does.
-      double sampled = use.shareOf(Figure.SAMPLED) > 0.8 ? held : held * use.shareOf(Figure.SAMPLED);
-      bar(html, left, across, sampled < held ? held : 0, UNMEASURED);
-      bar(html, left, across, sampled, IDLE);
-      bar(html, left, across, sampled * use.busyPercent().orElse(0) / 100, BUSY);
-      html.close("g");
-    });
+    html.open(
+        "svg",
+        "viewBox",
+        "0 0 " + SIDE + " " + SIDE,
+        "preserveAspectRatio",
+        "none",
+        "role",
+        "img",
+        "aria-label",
+        "The GPUs' use over time",
+        "shape-rendering",
+        "crispEdges",
+        "style",
+        "display: block; width: 100%; height: 140px; border: 1px solid #dee2e6");
+    timeline
+        .slots()
+        .forEach(
+            (start, use) -> {
+              html.open("g").element("title", describe(start, use, width));
+              String left = number((double) SIDE * (start - first) / length);
+              String across = number((double) SIDE * width / length);
+              double held = Math.min(SIDE, (double) SIDE * use.get(Figure.HELD) / width / gpus);
+              // The driver's samples end a little before or after a bucket does.
+              double sampled =
+                  use.shareOf(Figure.SAMPLED) > 0.8 ? held : held * use.shareOf(Figure.SAMPLED);
+              bar(html, left, across, sampled < held ? held : 0, UNMEASURED);
+              bar(html, left, across, sampled, IDLE);
+              bar(html, left, across, sampled * use.busyPercent().orElse(0) / 100, BUSY);
+              html.close("g");
+            });
     html.close("svg").open("div", "class", "small text-muted d-flex justify-content-between");
-    html.element("span", ExecutorDetails.time(first)).element("span", ExecutorDetails.time(first + length)).close("div", "div");
+    html.element("span", ExecutorDetails.time(first))
+        .element("span", ExecutorDetails.time(first + length))
+        .close("div", "div");
   }
 
   private static String describe(long start, Use use, long width) {
-    String busy = use.busyPercent().isPresent() ? Amounts.percent(use.busyPercent().getAsDouble()) + " busy" : "not measured";
-    return ExecutorDetails.time(start) + ": " + Amounts.of((double) use.get(Figure.HELD) / width, "GPUs") + " held, " + busy;
+    String busy =
+        use.busyPercent().isPresent()
+            ? Amounts.percent(use.busyPercent().getAsDouble()) + " busy"
+            : "not measured";
+    return ExecutorDetails.time(start)
+        + ": "
+        + Amounts.of((double) use.get(Figure.HELD) / width, "GPUs")
+        + " held, "
+        + busy;
   }
 
   private static void legend(Html html, String colour, String meaning) {
-    html.element("span", "", "style", "display: inline-block; width: 1em; height: 1em; margin: 0 0.3em -0.15em 1em; background: " + colour).text(meaning);
+    html.element(
+            "span",
+            "",
+            "style",
+            "display: inline-block; width: 1em; height: 1em; margin: 0 0.3em -0.15em 1em;"
+                + " background: "
+                + colour)
+        .text(meaning);
   }
 
   private static void bar(Html html, String left, String width, double height, String colour) {
     if (height > 0) {
-      html.open("rect", "x", left, "y", number(SIDE - height), "width", width, "height", number(height), "fill", colour).close("rect");
+      html.open(
+              "rect",
+              "x",
+              left,
+              "y",
+              number(SIDE - height),
+              "width",
+              width,
+              "height",
+              number(height),
+              "fill",
+              colour)
+          .close("rect");
     }
   }
 

@@ -27,7 +27,10 @@ final class UsageView {
   void write(RecordedUsage usage) {
     html.element("h4", "GPU Use");
     if (usage.timeline().slots().isEmpty()) {
-      html.element("p", "The record holds no usage. It first appears about 15 seconds after an executor with a GPU has started, unless spark.gpufacts.usage is false.");
+      html.element(
+          "p",
+          "The record holds no usage. It first appears about 15 seconds after an executor with a"
+              + " GPU has started, unless spark.gpufacts.usage is false.");
     } else {
       summary(usage);
       UsageChart.write(html, usage.timeline());
@@ -41,17 +44,27 @@ final class UsageView {
   private void summary(RecordedUsage usage) {
     Use total = usage.timeline().total();
     String why = usage.whyUnmeasured().isEmpty() ? "." : ": " + usage.whyUnmeasured() + ".";
-    String text = "The executors held their GPUs for " + Amounts.time(total.get(Figure.HELD)) + " in all. ";
+    String text =
+        "The executors held their GPUs for " + Amounts.time(total.get(Figure.HELD)) + " in all. ";
     if (!total.busyPercent().isPresent()) {
       text += "Their load could not be measured" + why;
     } else {
-      text += "They were busy for " + Amounts.percent(total.busyPercent().getAsDouble()) + " of the measured time, and held but idle for "
-          + Amounts.time(total.get(Figure.SAMPLED) - total.get(Figure.BUSY)) + ".";
+      text +=
+          "They were busy for "
+              + Amounts.percent(total.busyPercent().getAsDouble())
+              + " of the measured time, and held but idle for "
+              + Amounts.time(total.get(Figure.SAMPLED) - total.get(Figure.BUSY))
+              + ".";
       if (total.shareOf(Figure.SAMPLED) < 0.9) {
-        text += " For " + Amounts.percent(100 - 100 * total.shareOf(Figure.SAMPLED)) + " of the time the load could not be measured" + why;
+        text +=
+            " For "
+                + Amounts.percent(100 - 100 * total.shareOf(Figure.SAMPLED))
+                + " of the time the load could not be measured"
+                + why;
       }
     }
-    html.open("p", "class", "gpus-use").text(text + " The figures are each card's, whichever process did the work. ");
+    html.open("p", "class", "gpus-use")
+        .text(text + " The figures are each card's, whichever process did the work. ");
     html.link(links.usage(), "Download them as JSON").text(".").close("p");
   }
 
@@ -62,27 +75,64 @@ final class UsageView {
             .limit(MOST_STAGES)
             .sorted(Comparator.comparing(stage -> stage.id))
             .collect(toList());
-    html.openTable("stages", "Stage", "GPU Time Held", "Busy", "Peak Memory", "Energy", "Slowed By", "Least Busy Executors", "Notes");
+    html.openTable(
+        "stages",
+        "Stage",
+        "GPU Time Held",
+        "Busy",
+        "Peak Memory",
+        "Energy",
+        "Slowed By",
+        "Least Busy Executors",
+        "Notes");
     shown.forEach(this::stage);
     html.closeTable();
     if (shown.size() < usage.stages().size()) {
-      html.element("p", "These are the " + MOST_STAGES + " stages that held GPUs longest. The JSON has all " + Parts.number(usage.stages().size()) + ".");
+      html.element(
+          "p",
+          "These are the "
+              + MOST_STAGES
+              + " stages that held GPUs longest. The JSON has all "
+              + Parts.number(usage.stages().size())
+              + ".");
     }
     if (usage.stagesLeftOut() > 0) {
-      html.element("p", "The record's size is capped, so it lacks all or some of the figures of " + Parts.count(usage.stagesLeftOut(), "stage") + ". The chart includes their time.");
+      html.element(
+          "p",
+          "The record's size is capped, so it lacks all or some of the figures of "
+              + Parts.count(usage.stagesLeftOut(), "stage")
+              + ". The chart includes their time.");
     }
   }
 
   private void stage(RecordedStage stage) {
     Use use = stage.use;
-    html.open("tr").open("td").link(links.stage(stage.id), Integer.toString(stage.id)).text(" " + stage.name).close("td");
+    html.open("tr")
+        .open("td")
+        .link(links.stage(stage.id), Integer.toString(stage.id))
+        .text(" " + stage.name)
+        .close("td");
     html.element("td", use.has(Figure.HELD) ? Amounts.time(use.get(Figure.HELD)) : "Unknown");
-    html.element("td", use.busyPercent().isPresent() ? Amounts.percent(use.busyPercent().getAsDouble()) : "Unknown", "class", isIdle(use) ? "table-warning" : "");
-    html.element("td", use.has(Figure.PEAK_MEMORY) ? Amounts.bytes(use.get(Figure.PEAK_MEMORY)) : "Unknown");
+    html.element(
+        "td",
+        use.busyPercent().isPresent()
+            ? Amounts.percent(use.busyPercent().getAsDouble())
+            : "Unknown",
+        "class",
+        isIdle(use) ? "table-warning" : "");
+    html.element(
+        "td", use.has(Figure.PEAK_MEMORY) ? Amounts.bytes(use.get(Figure.PEAK_MEMORY)) : "Unknown");
     String atLeast = use.shareOf(Figure.ENERGY_COUNTED) < 0.99 ? "At least " : "";
-    html.element("td", use.has(Figure.ENERGY) ? atLeast + Amounts.energy(use.get(Figure.ENERGY)) : "Unknown");
+    html.element(
+        "td",
+        use.has(Figure.ENERGY) ? atLeast + Amounts.energy(use.get(Figure.ENERGY)) : "Unknown");
     html.element("td", slowing(use)).open("td");
-    stage.leastBusy.forEach((id, percent) -> html.open("div", "class", "text-nowrap").link(links.to(Links.EXECUTOR, id), "Executor " + id).text(": " + percent + "%").close("div"));
+    stage.leastBusy.forEach(
+        (id, percent) ->
+            html.open("div", "class", "text-nowrap")
+                .link(links.to(Links.EXECUTOR, id), "Executor " + id)
+                .text(": " + percent + "%")
+                .close("div"));
     html.close("td").element("td", String.join(" ", notes(stage))).close("tr");
   }
 
@@ -91,7 +141,9 @@ final class UsageView {
   }
 
   private static boolean isIdle(Use use) {
-    return !isBlurred(use) && use.shareOf(Figure.SAMPLED) > 0.5 && use.busyPercent().getAsDouble() < IDLE_PERCENT;
+    return !isBlurred(use)
+        && use.shareOf(Figure.SAMPLED) > 0.5
+        && use.busyPercent().getAsDouble() < IDLE_PERCENT;
   }
 
   private static String slowing(Use use) {
@@ -118,24 +170,42 @@ final class UsageView {
     if (isBlurred(use)) {
       notes.add("The stage was too brief to measure apart from the time around it.");
     } else if (use.busyPercent().isPresent() && use.shareOf(Figure.SAMPLED) < 0.8) {
-      notes.add("The load was measured for only " + Amounts.percent(100 * use.shareOf(Figure.SAMPLED)) + " of the time.");
+      notes.add(
+          "The load was measured for only "
+              + Amounts.percent(100 * use.shareOf(Figure.SAMPLED))
+              + " of the time.");
     }
     if (use.shareOf(Figure.SHARED) >= 0.01) {
-      notes.add("It shared a card with another stage for " + Amounts.percent(100 * use.shareOf(Figure.SHARED)) + " of the time, which counts for both.");
+      notes.add(
+          "It shared a card with another stage for "
+              + Amounts.percent(100 * use.shareOf(Figure.SHARED))
+              + " of the time, which counts for both.");
     }
     return notes;
   }
 
   private void failures(RecordedUsage usage) {
-    List<RecordedStage> failed = usage.stages().stream().filter(stage -> !stage.failures.isEmpty()).collect(toList());
+    List<RecordedStage> failed =
+        usage.stages().stream().filter(stage -> !stage.failures.isEmpty()).collect(toList());
     if (!failed.isEmpty()) {
-      new FailureTable(html, links).write(failed.subList(Math.max(0, failed.size() - MOST_FAILED_STAGES), failed.size()));
+      new FailureTable(html, links)
+          .write(failed.subList(Math.max(0, failed.size() - MOST_FAILED_STAGES), failed.size()));
     }
     if (failed.size() > MOST_FAILED_STAGES) {
-      html.element("p", "These are the last " + MOST_FAILED_STAGES + " stages with failed tasks. The JSON has all " + Parts.number(failed.size()) + ".");
+      html.element(
+          "p",
+          "These are the last "
+              + MOST_FAILED_STAGES
+              + " stages with failed tasks. The JSON has all "
+              + Parts.number(failed.size())
+              + ".");
     }
     if (usage.failuresLeftOut() > 0) {
-      html.element("p", "The record's size is capped, so it lacks " + Parts.count(usage.failuresLeftOut(), "more failed task") + ".");
+      html.element(
+          "p",
+          "The record's size is capped, so it lacks "
+              + Parts.count(usage.failuresLeftOut(), "more failed task")
+              + ".");
     }
   }
 }

@@ -39,7 +39,7 @@ class ContentTest {
   @Test
   void aFleetIsHealthyOnlyWhileItsRecordIsWhole() {
     recording.arrival(0, "H100").post();
-    assertThat(page("")).contains(HEALTHY).doesNotContain("Wrong or Unlike");
+    assertThat(page("")).contains(HEALTHY).doesNotContain("Problems and Differences");
     recording.writer.about("1", "arrived").post();
     assertThat(page("")).contains("could not be read").doesNotContain(HEALTHY);
   }
@@ -96,15 +96,16 @@ class ContentTest {
     String overview = page("");
     assertThat(overview.length()).isLessThan(10_000);
     assertThat(overview)
-        .contains("mixed: T4 [9.0] on 1 executor, H100 [9.0] on 9,999 executors.")
-        .contains("GPU-39 is hot.", "The particulars vary");
+        .contains("mixed: T4 (compute capability 9.0) on ", ">1 executor<", ">9,999 executors<")
+        .contains("GPU-39 is hot.", "The others differ in details");
     String hot = follow(overview, "250 executors");
     assertThat(hot)
         .contains("Executors (250)", "Page 1 of 3", "host-39<")
         .doesNotContain("host-9999<");
     assertThat(follow(follow(hot, "Last"), "9999")).contains("GPU-9999 is hot.");
     assertThat(follow(overview, "Show all 9,999 executors")).contains("Page 1 of 100");
-    assertThat(page("find=500")).contains("Executors (1)", "host-500<");
+    assertThat(page("find=500")).contains("host-500<", "host-1500<");
+    assertThat(page("find=t4")).contains("Executors (1)", "host-5000<");
     assertThat(page("find=HOST-500")).contains("Executors (11)");
     assertThat(page("page=999999")).contains("Page 100 of 100");
   }
