@@ -10,7 +10,7 @@ use gpufacts_model::machine::{Machine, Source};
 
 use crate::environment::variable;
 
-/// The only variables that a report holds, since any other may be a secret. docs/reports.md lists them.
+/// The only variables that a report holds, since any other may be a secret. docs/commands.md lists them.
 const VARIABLES: [&str; 18] = [
     VISIBLE_DEVICES,
     DEVICE_ORDER,
@@ -57,7 +57,7 @@ fn host_name() -> Option<String> {
 mod tests {
     #[test]
     fn the_manual_lists_every_variable() {
-        let manual = include_str!("../../../../docs/reports.md");
+        let manual = include_str!("../../../../docs/commands.md");
         for name in super::VARIABLES {
             assert!(manual.contains(&format!("`{name}`")), "{name}");
         }

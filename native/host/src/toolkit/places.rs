@@ -42,7 +42,7 @@ const WINDOWS_CONDA_HOMES: &[&str] = &[
 ];
 
 /// The search order. Each row has a name, a kind and patterns of paths. The first toolkit that is
-/// found is the chosen one. docs/toolkits.md shows this table.
+/// found is the chosen one. docs/commands.md shows this table.
 const ORDER: &[(&str, Kind, &[&str])] = &[
     ("CUDA_HOME", Kind::Named, &["$CUDA_HOME"]),
     ("CUDA_PATH", Kind::Named, &["$CUDA_PATH"]),
@@ -197,8 +197,8 @@ mod tests {
 
     #[test]
     fn the_manual_shows_this_order() {
-        let manual = include_str!("../../../../docs/toolkits.md");
-        let section = manual.split("\n## ").find(|text| text.starts_with("Search order")).unwrap();
+        let manual = include_str!("../../../../docs/commands.md");
+        let section = manual.split("\n## ").find(|text| text.starts_with("Toolkits")).unwrap();
         let rows: Vec<&str> =
             section.lines().filter(|line| line.starts_with("| `")).skip(1).collect();
         assert_eq!(rows.len(), super::ORDER.len());

@@ -1,4 +1,4 @@
-//! How long callers wait. `docs/timeouts.md` states these times.
+//! How long callers wait. `docs/java.md` states these times.
 
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};

@@ -49,7 +49,7 @@ pub enum DeviceKind {
     Other,
 }
 
-/// One device under one API. `docs/devices.md` gives the source of each field under each API.
+/// One device under one API. The Javadoc of `Device` says what each field means under each API.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[allow(missing_docs)]

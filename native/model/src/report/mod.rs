@@ -1,4 +1,4 @@
-//! The saved form of a [`Machine`]. It is a stored format, which docs/reports.md describes.
+//! The saved form of a [`Machine`]. It is a stored format, which docs/commands.md describes.
 
 mod redact;
 mod replace;

@@ -51,7 +51,9 @@ impl Requirement {
     fn add(&mut self, item: &str) -> Option<()> {
         match (item.split_once(">="), item.strip_prefix("cuda=")) {
             (Some(("capability", value)), _) => {
-                self.capability = self.capability.max(Some(value.parse().ok()?))
+                // A lower limit is often given by its major number alone, as in `capability>=8`.
+                let capability = value.parse().or_else(|_| format!("{value}.0").parse());
+                self.capability = self.capability.max(Some(capability.ok()?))
             }
             (Some(("memory", value)), _) => {
                 self.memory_bytes = self.memory_bytes.max(Some(bytes(value)?))

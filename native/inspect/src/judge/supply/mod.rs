@@ -21,6 +21,7 @@ use crate::needs::{
     Installation, Need, Refused, Status, Supplied, System, is_the_drivers, only_cuda,
 };
 use crate::projects;
+use gpufacts_watch::glob;
 
 /// The outcome of a search. If no set will do, this has the one that leaves the least missing.
 #[derive(Default)]
@@ -275,7 +276,12 @@ impl Searcher<'_> {
         let mut next = 0;
         while let Some(opener) = attempt.chosen.get(next).cloned() {
             let names_of = |pattern: &str| {
-                self.system.files().names_in(&opener.folder, &pattern.replace("{cuda}", &cuda))
+                let pattern = pattern.replace("{cuda}", &cuda);
+                // A folder's listing takes only one wildcard.
+                let start = pattern.split_inclusive('*').next().unwrap_or_default();
+                let mut names = self.system.files().names_in(&opener.folder, start);
+                names.retain(|name| glob::matches(&pattern, &name.to_string_lossy()));
+                names
             };
             let names: Vec<_> =
                 projects::may_open(&opener.binary.soname()).flat_map(names_of).collect();

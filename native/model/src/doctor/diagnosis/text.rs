@@ -29,7 +29,7 @@ impl Diagnosis {
         [
             row("Kernel module", self.kernel_module.as_ref(), &sources.kernel_module),
             row("Driver library", self.driver_library.as_ref(), &sources.driver_library),
-            row("Driver's CUDA level", self.driver_level, &sources.driver_level),
+            row("Driver's newest CUDA", self.driver_level, &sources.driver_level),
             row("Runtime", self.runtime, &sources.runtime),
             row("Toolkit", self.toolkit, &sources.toolkit),
         ]

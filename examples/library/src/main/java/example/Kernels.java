@@ -1,5 +1,6 @@
 package example;
 
+import ai.gpufacts.CudaException;
 import java.io.IOException;
 
 /** A library with native code, which its jar holds in one build for each major release of CUDA. */
@@ -11,7 +12,7 @@ public final class Kernels {
   public static void main(String[] arguments) throws IOException {
     try {
       NativeBuilds.load();
-    } catch (IllegalStateException e) {
+    } catch (IllegalStateException | CudaException e) {
       System.err.println(e.getMessage());
       System.exit(1);
     }

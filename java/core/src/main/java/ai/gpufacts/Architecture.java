@@ -3,8 +3,8 @@ package ai.gpufacts;
 /**
  * A generation of NVIDIA GPUs.
  *
- * <p>Later releases add constants, so give a {@code switch} a default. To ask whether a GPU is at
- * least of some level, compare its {@link ComputeCapability}.
+ * <p>Later releases add constants, so give a {@code switch} a default. To ask whether a GPU is new
+ * enough, compare its {@link ComputeCapability}.
  */
 public enum Architecture {
   /**

@@ -5,7 +5,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The hardware level of an NVIDIA GPU, such as 8.6.
+ * NVIDIA's version number for what a GPU can run, such as 8.6.
  *
  * <p>Capabilities are ordered by their numbers. A higher capability does not always mean a newer
  * GPU (Rubin is 10.7, and Blackwell reaches 12.1), so ask {@link #architecture} or {@link

@@ -25,9 +25,10 @@ import java.util.Optional;
  * method that has the name of one in {@code ai.rapids.cudf.Cuda}, from NVIDIA's cuDF library, has
  * the same signature and encodes its result in the same way.
  *
- * <p><b>No method waits for ever.</b> A question that the driver has not answered after 60 seconds
- * throws a {@link CudaException} named {@code TIMED_OUT}. The system property {@code
- * gpufacts.timeoutSeconds} sets another deadline.
+ * <p><b>Deadlines.</b> A question that the driver has not answered after 60 seconds throws a {@link
+ * CudaException} named {@code TIMED_OUT}. The system property {@code gpufacts.timeoutSeconds} sets
+ * another deadline. The exception is a thread that has a CUDA context: only it can ask which device
+ * that is on and how much memory is free, so it waits for as long as the driver takes.
  *
  * <p><b>The current device</b> is the GPU that most methods answer for. On a machine with one GPU
  * it is that GPU, and otherwise it is the first of the following that exists. (cuDF switches a new
@@ -157,6 +158,7 @@ public final class Cuda {
    * @throws CudaException if the loaded libcuda gives no version, as happens with the stub that the
    *     toolkit ships for linking
    * @see CudaVersion#fromEncoded
+   * @see <a href="package-summary.html#versions">Which version is which</a>
    */
   public static int getDriverVersion() {
     link();
@@ -178,6 +180,7 @@ public final class Cuda {
    * @throws CudaException if there is no libcudart, in which case the message lists the places
    *     searched, or if neither the library nor the files beside it give a version
    * @see CudaVersion#fromEncoded
+   * @see <a href="package-summary.html#versions">Which version is which</a>
    */
   public static int getRuntimeVersion() {
     link();
@@ -189,6 +192,7 @@ public final class Cuda {
    *
    * @return a release such as 580.178.04
    * @throws CudaException if there is no usable driver or no visible GPU
+   * @see <a href="package-summary.html#versions">Which version is which</a>
    */
   public static DriverRelease getDriverRelease() {
     link();

@@ -4,8 +4,7 @@ import java.io.Serializable;
 import java.util.regex.Pattern;
 
 /**
- * The version of a CUDA toolkit or runtime, or the newest CUDA version that a driver supports,
- * which is called the driver's CUDA level.
+ * The version of a CUDA toolkit or runtime, or the newest CUDA version that a driver supports.
  *
  * <p>Versions compare as numbers: 12.10 is newer than 12.9, and 12.4 equals 12.4.0. The serialised
  * form is for sending between JVMs on one release of gpufacts, not for storage.

@@ -208,6 +208,7 @@ public final class Device implements Serializable {
    * #computeVersion} can differ from it.
    *
    * @return empty if an OpenCL driver's text is not in the specified form
+   * @see <a href="package-summary.html#versions">Which version is which</a>
    */
   public Optional<DeviceVersion> apiVersion() {
     return Optional.ofNullable(apiVersion);
@@ -230,6 +231,7 @@ public final class Device implements Serializable {
    *
    * @return empty if NVIDIA's release cannot be found, if the driver's text holds no version, or if
    *     gpufacts does not know how the vendor packs it
+   * @see <a href="package-summary.html#versions">Which version is which</a>
    */
   public Optional<DeviceVersion> driverVersion() {
     return Optional.ofNullable(driverVersion);

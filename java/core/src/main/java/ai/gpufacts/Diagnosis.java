@@ -224,6 +224,7 @@ public final class Diagnosis implements Serializable {
    * Returns the newest CUDA version that the driver supports.
    *
    * @return empty if no driver answered
+   * @see <a href="package-summary.html#versions">Which version is which</a>
    */
   public Optional<CudaVersion> driverLevel() {
     return Optional.ofNullable(driverLevel);

@@ -63,8 +63,8 @@ public final class Verdict implements Serializable {
   /**
    * Tells whether the GPU code can be expected to run. A {@link Gate} also judges loading.
    *
-   * @return true for {@link Kind#RUNS}, for {@link Kind#JIT}, and for {@link Kind#PARTIAL} without
-   *     a hole
+   * @return true for {@link Kind#RUNS}, for {@link Kind#JIT}, and for {@link Kind#PARTIAL} unless
+   *     some of the library's ordinary code has nothing for the GPU
    */
   public boolean passes() {
     return passes;

@@ -50,5 +50,15 @@
  * store the serialised form, because another release may not read it.
  *
  * @serial exclude
+ *     <h2 id="versions">Which version is which</h2>
+ *     <table>
+ *   <caption>The versions that are easily confused</caption>
+ *   <tr><th>Fact<th>Example<th>Its names
+ *   <tr><td>The driver's release<td>580.178.04
+ *       <td>{@code Cuda.getDriverRelease()} and {@code Device.driverVersion()}
+ *   <tr><td>The newest CUDA that the driver supports<td>13.0
+ *       <td>{@code Cuda.getDriverVersion()}, {@code Device.apiVersion()} and {@code driverLevel()}
+ *   <tr><td>The runtime library, libcudart<td>12.9<td>{@code Cuda.getRuntimeVersion()}
+ * </table>
  */
 package ai.gpufacts;

@@ -64,7 +64,7 @@ class DevicesTest {
           assertThat(devices).extracting(Device::api).containsExactly(CUDA, OPENCL, VULKAN);
           for (int index = 0; index < devices.size(); index++) {
             JsonObject entry = entries.get(index).getAsJsonObject();
-            entry.keySet().removeAll(Arrays.asList("group", "status"));
+            entry.keySet().removeAll(Arrays.asList("group", "status", "processes"));
             for (String key : entry.keySet()) {
               Object value = Device.class.getMethod(key).invoke(devices.get(index));
               String text = value.toString().replaceFirst("^Optional\\w*\\[(.*)]$", "$1");

@@ -42,8 +42,10 @@ class ReportTest {
     for (String command : Arrays.asList("doctor", "devices", "toolkits")) {
       assertThat(Machine.host().binary(command, "--from", saved).succeeded().out)
           .isEqualTo(machine.binary(command).out);
-      assertThat(Machine.host().binary(command, "--json", "--from", saved).out)
-          .isEqualTo(machine.binary(command, "--json").out);
+      // A report does not hold the processes on a card.
+      String live =
+          machine.binary(command, "--json").out.replaceAll("(\"processes\": )\\{[^}]*}", "$1null");
+      assertThat(Machine.host().binary(command, "--json", "--from", saved).out).isEqualTo(live);
     }
   }
 

@@ -81,7 +81,7 @@ class StreamTableTest {
   @Test
   void everyFunctionWithAStreamIsInTheTableOrExempt() throws Exception {
     assertThat(table)
-        .as("functions.txt, which docs/streams.md says how to derive again")
+        .as("functions.txt, which the README beside it says how to derive again")
         .isEqualTo(StreamTable.derive(exempt, releases));
   }
 

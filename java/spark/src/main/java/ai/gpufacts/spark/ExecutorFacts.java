@@ -130,6 +130,7 @@ public final class ExecutorFacts implements Serializable {
    * Returns the newest CUDA version that the NVIDIA driver supports.
    *
    * @return empty if no driver answered
+   * @see ai.gpufacts.Cuda#getDriverVersion
    */
   public Optional<CudaVersion> driverLevel() {
     return Optional.ofNullable(driverLevel);

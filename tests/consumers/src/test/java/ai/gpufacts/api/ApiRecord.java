@@ -15,7 +15,7 @@ import java.util.TreeSet;
 /** The checked-in list of all that has been public, one promise to a line. */
 public final class ApiRecord {
   private static final String HEADER =
-      "# All that gpufacts has made public. `./dev api` adds to it; see docs/releasing.md.";
+      "# All that gpufacts has made public. `./dev api` adds to it; see docs/contributing.md.";
 
   private final Path file;
   private final SortedSet<String> lines = new TreeSet<>();

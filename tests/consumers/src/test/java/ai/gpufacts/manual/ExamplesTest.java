@@ -99,9 +99,8 @@ class ExamplesTest {
   @Test
   void theLibrarySaysWhyNoneOfItsBuildsFits() throws Exception {
     Outcome program =
-        Machine.simulated("gpu 9.0").java("-cp", relocatedJar, "example.Kernels").run();
-    assertThat(program.exited(1).err)
-        .contains("libkernels-cuda13.so will not load", "libkernels-cuda12.so will not load");
+        Machine.simulated("gpu 3.7").java("-cp", relocatedJar, "example.Kernels").run();
+    assertThat(program.exited(1).err).contains("No build runs here", "3.7");
   }
 
   @Test

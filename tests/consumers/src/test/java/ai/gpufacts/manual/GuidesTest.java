@@ -37,6 +37,11 @@ class GuidesTest {
   }
 
   @Test
+  void aCommandASpanOfCodeAndAServiceAreMeasured() throws Exception {
+    new Walkthrough().follow(Page.named("docs/usage.md"));
+  }
+
+  @Test
   void aReleaseIsGatedForAFleet() throws Exception {
     new Walkthrough().follow(Page.named("docs/gating.md"));
   }

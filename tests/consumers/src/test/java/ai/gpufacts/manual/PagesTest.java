@@ -40,6 +40,8 @@ class PagesTest {
     pages.addAll(files("examples", ".*\\.md"));
     pages.add(Places.checkout("README.md"));
     pages.add(Places.checkout("CHANGELOG.md"));
+    pages.add(Places.checkout("gradle/RELEASING.md"));
+    pages.add(Places.checkout("native/model/data/README.md"));
     return pages;
   }
 
@@ -90,6 +92,7 @@ class PagesTest {
         "docs/branching.md",
         "docs/fixing.md",
         "docs/gating.md",
+        "docs/usage.md",
         "docs/embedding.md"
       })
   void everyBlockIsRunOrIsAnExcerptOfAnExample(String name) throws Exception {

@@ -60,6 +60,7 @@ class GpuTabTest {
             "name <script>",
             "figure rows-failed 1",
             "load 80",
+            "process 1 100",
             "gpu 6.0",
             "gpu 5.0",
             "name <b>old");
@@ -138,7 +139,12 @@ class GpuTabTest {
                 + StandIn.RELEASE);
     assertThat(browser.text(".gpus-findings"))
         .contains("MIXED_GPUS", "Take the card out of service");
-    assertThat(browser.text(".gpus-concerns")).containsOnlyOnce("GPU_MEMORY_FAULT");
+    assertThat(browser.texts(".gpus-concerns tr"))
+        .as("the sick card is an error only for the executor that holds it")
+        .filteredOn(row -> row.startsWith("Error"))
+        .singleElement()
+        .asString()
+        .contains("GPU_MEMORY_FAULT", "Executor ");
     assertThat(browser.text(".gpus-refused"))
         .contains("is unfit", "1 x <b>old (compute capability 5.0)", "127.0.0.1", "below");
     assertThat(browser.text(".gpus-workarounds"))

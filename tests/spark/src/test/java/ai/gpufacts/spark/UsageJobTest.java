@@ -85,10 +85,12 @@ class UsageJobTest {
         .run(
             () -> {
               SparkConf conf = LocalCluster.localMode().set(Settings.LOAD, app);
-              assertThatThrownBy(() -> LibraryLoading.load(conf))
-                  .hasMessageContaining("libbase.so.1");
+
               try (JavaSparkContext spark =
-                  new JavaSparkContext(conf.set(Settings.LOAD_PATH, folder))) {
+                  new JavaSparkContext(conf.clone().set(Settings.LOAD_PATH, folder))) {
+                assertThatThrownBy(
+                        () -> LibraryLoading.load(conf.set(Settings.LOAD, "libabsent.so.1")))
+                    .hasMessageContaining("libabsent.so.1");
                 spark.parallelize(Arrays.asList(app), 1).foreach(file -> System.load(file));
               }
               assertThat(Texts.read(Paths.get("/proc/self/maps"))).contains(app);

@@ -51,7 +51,7 @@ public final class Block {
     String[] importsAndBody = text.split("\n\n", 2);
     String source =
         importsAndBody[0]
-            + "\nclass Snippet { public static void main(String[] a) {\n"
+            + "\nclass Snippet { public static void main(String[] a) throws Exception {\n"
             + importsAndBody[1]
             + "}}";
     Path file = Files.write(folder.resolve("Snippet.java"), source.getBytes(UTF_8));

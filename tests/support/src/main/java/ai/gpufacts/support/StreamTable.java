@@ -27,11 +27,13 @@ import java.util.stream.Stream;
 
 /**
  * Derives the stream guard's table from the headers of CUDA and CUPTI, with the C compiler's help.
- * It uses only the JDK, so that {@code java StreamTable.java} runs it: see docs/streams.md.
+ * It uses only the JDK, so that {@code java StreamTable.java} runs it: see
+ * native/watch/data/README.md.
  */
 public final class StreamTable {
   private static final String PREAMBLE =
-      "# Derived from CUPTI's headers by StreamTable.java: do not edit. See docs/streams.md.\n"
+      "# Derived from CUPTI's headers by StreamTable.java: do not edit. See"
+          + " native/watch/data/README.md.\n"
           + "# A row: CUPTI's id, the function, whether it launches a kernel, and the stream's"
           + " place\n"
           + "# with its offsets, as Place in src/table.rs takes them.\n";

@@ -51,7 +51,7 @@ class ContentTest {
       event.body.put("driverCuda", level);
       event.post();
     }
-    assertThat(page("")).contains("CUDA levels are mixed").doesNotContain(HEALTHY);
+    assertThat(page("")).contains("the drivers support are mixed").doesNotContain(HEALTHY);
   }
 
   @Test
