@@ -4,11 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.gpufacts.CudaLibraries;
-import ai.gpufacts.support.Command;
 import ai.gpufacts.support.Compilers;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
-import ai.gpufacts.support.Places;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -35,20 +33,11 @@ class RealCardLibrariesTest {
     }
   }
 
-  /** Starts Java with an empty cache for the loader, through which it would find a toolkit. */
+  /** Starts Java where the toolkit's folder is empty. Only that process sees the mount. */
   private static Machine withoutToolkit(Machine machine) throws Exception {
-    Path driver = Places.newFolder();
-    String cache = new Command("/sbin/ldconfig", "-p").run().succeeded().out;
-    for (String line : cache.split("\n")) {
-      if (line.matches("\\s*lib(cuda\\.so|nvidia-).*x86-64.*")) {
-        Path file = Paths.get(line.replaceFirst(".*=> ", ""));
-        Path link = driver.resolve(file.getFileName());
-        if (!Files.exists(link)) {
-          Files.createSymbolicLink(link, file);
-        }
-      }
-    }
-    return machine.env("LD_LIBRARY_PATH", driver).env("CUDA_HOME", null).env("CUDA_PATH", null);
+    String hide = "mount -t tmpfs none \"$0\" && exec \"$@\"";
+    return machine.startJavaWith(
+        Needs.program("unshare"), "--mount", "sh", "-c", hide, Compilers.toolkit());
   }
 
   @Test
