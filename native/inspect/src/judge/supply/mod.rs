@@ -11,6 +11,7 @@ use std::rc::Rc;
 use std::slice;
 
 use copies::{Copies, Found, Trail};
+use gpufacts_watch::glob;
 
 use super::loading::Loading;
 use super::selection::Layout;
@@ -21,7 +22,6 @@ use crate::needs::{
     Installation, Need, Refused, Status, Supplied, System, is_the_drivers, only_cuda,
 };
 use crate::projects;
-use gpufacts_watch::glob;
 
 /// The outcome of a search. If no set will do, this has the one that leaves the least missing.
 #[derive(Default)]

@@ -68,7 +68,7 @@ class RealCardUsageTest {
                 assertThat(holder.memoryBytes().getAsLong()).isGreaterThan(MEBIBYTES << 20);
               });
     }
-    assertThat(RawCuda.isInitialised()).isFalse();
+    assertThat(RawCuda.hasPrimaryContext(0)).isFalse();
   }
 
   @Test
