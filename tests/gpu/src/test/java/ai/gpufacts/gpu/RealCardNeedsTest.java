@@ -32,12 +32,18 @@ class RealCardNeedsTest {
     for (JsonObject library : libraries) {
       String path = library.get("path").getAsString();
       Outcome real = machine.command(open, path).run();
+      if (real.out.contains("undefined symbol")) {
+        // The libraries are one application, so one may take a symbol from its main library.
+        Path main = torch.resolve("lib/libtorch_cuda.so");
+        real = Machine.realCard().env("LD_PRELOAD", main).command(open, path).run();
+      }
       System.out.printf("%-5s %s %s%n", library.get("loads"), path, real.out.trim());
       // Like the JVM, open.c binds functions lazily, so an undefined one fails only when it is
       // called.
       boolean loads = library.get("loads").getAsBoolean();
-      boolean lacksFunction = !loads && library.toString().contains("symbol");
-      if (loads != (real.status == 0) && !lacksFunction) {
+      boolean lacksFunction = !loads && library.getAsJsonArray("undefined").size() > 0;
+      boolean lacksOnlyPython = loads && real.out.matches("(?s).*undefined symbol: _?Py.*");
+      if (loads != (real.status == 0) && !lacksFunction && !lacksOnlyPython) {
         disagreements.add(library + " against: " + real.out);
       }
     }
