@@ -49,10 +49,10 @@ struct Choice {
     /// A GPU to judge for, such as sm_90, 8.6 or T4; repeat it for several [default: this machine's]
     #[arg(long = "for", value_name = "GPU", value_delimiter = ',', value_parser = capability_named)]
     capabilities: Vec<ComputeCapability>,
-    /// The driver's CUDA level, such as 12.4 [default: this machine's, or with --for one that is new enough]
+    /// The newest CUDA that the driver supports, such as 12.4 [default: this machine's, or with --for one that is new enough]
     #[arg(long, value_name = "VERSION")]
     cuda: Option<CudaVersion>,
-    /// The driver's release, such as 535.104.05, which stands for its CUDA level
+    /// The driver's release, such as 535.104.05, which implies its newest CUDA
     #[arg(long, value_name = "RELEASE", value_parser = driver_named, conflicts_with = "cuda")]
     driver: Option<DriverRelease>,
     /// Judge for the GPUs and driver in this file, which `gpufacts report` saved; repeat it for several

@@ -15,7 +15,7 @@ import java.util.Objects;
  * The GPU code in a library, a jar or a folder, and whether a GPU can run it.
  *
  * <pre>{@code
- * Verdict verdict = GpuCode.scan(jar).verdictFor(ComputeCapability.parse("9.0"), level);
+ * Verdict verdict = GpuCode.scan(jar).verdictFor(ComputeCapability.parse("9.0"), driverCuda);
  * if (!verdict.passes()) {
  *   throw new IllegalStateException(verdict.toString());
  * }
@@ -99,12 +99,12 @@ public final class GpuCode implements Serializable {
    * Judges the code for any GPU and driver.
    *
    * @param capability the GPU's compute capability
-   * @param level the newest CUDA version that the driver supports
+   * @param driverCuda the newest CUDA version that the driver supports
    * @return the verdict of the worst library; if there are several libraries, the reason names it
    * @throws CudaException if gpufacts' own native library cannot be loaded
    */
-  public Verdict verdictFor(ComputeCapability capability, CudaVersion level) {
-    return judge(capability, level.encoded(), false, libraries);
+  public Verdict verdictFor(ComputeCapability capability, CudaVersion driverCuda) {
+    return judge(capability, driverCuda.encoded(), false, libraries);
   }
 
   /**
@@ -119,14 +119,14 @@ public final class GpuCode implements Serializable {
   }
 
   private static Verdict judge(
-      ComputeCapability capability, int level, boolean isHere, Library... libraries) {
+      ComputeCapability capability, int driverCuda, boolean isHere, Library... libraries) {
     String[] paths = Arrays.stream(libraries).map(Library::path).toArray(String[]::new);
     String[] modules = Arrays.stream(libraries).map(each -> each.modules).toArray(String[]::new);
     Cuda.link(GpuCodeNatives.class);
     return new Verdict(
         new Fields(
             GpuCodeNatives.judge(
-                paths, modules, capability.major(), capability.minor(), level, isHere)));
+                paths, modules, capability.major(), capability.minor(), driverCuda, isHere)));
   }
 
   @Override
@@ -186,12 +186,12 @@ public final class GpuCode implements Serializable {
      * Judges this library alone.
      *
      * @param capability the GPU's compute capability
-     * @param level the newest CUDA version that the driver supports
+     * @param driverCuda the newest CUDA version that the driver supports
      * @return the verdict
      * @throws CudaException if gpufacts' own native library cannot be loaded
      */
-    public Verdict verdictFor(ComputeCapability capability, CudaVersion level) {
-      return judge(capability, level.encoded(), false, this);
+    public Verdict verdictFor(ComputeCapability capability, CudaVersion driverCuda) {
+      return judge(capability, driverCuda.encoded(), false, this);
     }
 
     /**

@@ -27,7 +27,7 @@ final class Drivers {
     Map.Entry<CudaVersion, DriverRelease> row = lastRowUpTo(release.branch());
     if (row == null || release.branch() > firstReleases.lastEntry().getValue().branch()) {
       throw new IllegalArgumentException(
-          "the CUDA level of driver " + release + " is not known, so give it with cuda=");
+          "the newest CUDA of driver " + release + " is not known, so give it with cuda=");
     }
     return row.getKey();
   }
