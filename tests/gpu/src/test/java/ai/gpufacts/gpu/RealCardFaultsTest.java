@@ -21,7 +21,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -46,9 +46,13 @@ class RealCardFaultsTest {
     NOTHING
   }
 
-  @BeforeAll
-  static void build() throws Exception {
+  /** A need that is stated before all tests would skip them without its reason. */
+  @BeforeEach
+  void buildOnce() throws Exception {
     Needs.realGpu();
+    if (programs != null) {
+      return;
+    }
     programs = Files.createTempDirectory("faults");
     programs.toFile().setExecutable(true, false);
     Files.copy(Compilers.program(SOURCES + "with_fault.c"), programs.resolve("with_fault"));
