@@ -8,9 +8,9 @@ public final class GpuCodeNatives {
   public static native Object scan(String path);
 
   /**
-   * Judges libraries by the {@code modules} that {@link #scan} gave for them. A {@code
-   * driverCuda} of 0 stands for a driver that is new enough. If {@code isHere} is true, this
-   * process's environment variables such as {@code CUDA_FORCE_PTX_JIT} apply.
+   * Judges libraries by the {@code modules} that {@link #scan} gave for them. A {@code driverCuda}
+   * of 0 stands for a driver that is new enough. If {@code isHere} is true, this process's
+   * environment variables such as {@code CUDA_FORCE_PTX_JIT} apply.
    */
   public static native Object judge(
       String[] paths, String[] modules, int major, int minor, int driverCuda, boolean isHere);
