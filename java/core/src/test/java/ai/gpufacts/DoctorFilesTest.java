@@ -81,7 +81,7 @@ class DoctorFilesTest {
   void copyOfNvidiasRealStubIsKnownByItsContent() throws Exception {
     Path stub = Conda.toolkit().resolve("targets/x86_64-linux/lib/stubs/libcuda.so");
     Files.copy(stub, image.files(LIB).at(LIB + "/libcuda.so.1"));
-    causeIs("STUB_DRIVER", "Delete libcuda.so.1 from /" + LIB);
+    causeIs("STUB_DRIVER", "Delete libcuda.so.1 from '/" + LIB + "'");
   }
 
   @ParameterizedTest
