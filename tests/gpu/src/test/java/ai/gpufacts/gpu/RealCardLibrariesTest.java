@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.gpufacts.CudaLibraries;
+import ai.gpufacts.support.Command;
 import ai.gpufacts.support.Compilers;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
+import ai.gpufacts.support.Places;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -33,6 +35,15 @@ class RealCardLibrariesTest {
     }
   }
 
+  /** Copies the wheels, since a shared environment that anyone can write to would be refused. */
+  private static Path privateCopy(Path packages) throws Exception {
+    Path copy = Places.newFolder();
+    String script =
+        "cp --parents --no-preserve=mode nvidia/*/lib/lib{cudart,cublas,cudnn,nvrtc}* \"$0\"";
+    new Command(Needs.program("bash"), "-c", script, copy).in(packages).run().succeeded();
+    return copy;
+  }
+
   /** Starts Java where the toolkit's folder is empty. Only that process sees the mount. */
   private static Machine withoutToolkit(Machine machine) throws Exception {
     String hide = "mount -t tmpfs none \"$0\" && exec \"$@\"";
@@ -53,9 +64,10 @@ class RealCardLibrariesTest {
             .toString();
     String theirs =
         machine.command(Needs.program("python3"), "-c", PATHFINDER).run().succeeded().out;
+    Path copy = privateCopy(packages);
     String ours =
         withoutToolkit(machine)
-            .env("PYTHONPATH", packages)
+            .env("PYTHONPATH", copy)
             .run(
                 () -> {
                   assertThatThrownBy(() -> System.load(library))
@@ -68,7 +80,8 @@ class RealCardLibrariesTest {
                   libraries.paths().forEach(System.out::println);
                 })
             .out;
-    System.out.print(ours);
-    assertThat(ours.split("\n")).contains(theirs.split("\n"));
+    System.out.print(ours + theirs);
+    assertThat(ours.replace(copy.toString(), packages.toString()).split("\n"))
+        .contains(theirs.split("\n"));
   }
 }
