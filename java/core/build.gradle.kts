@@ -50,7 +50,8 @@ tasks.jar {
         StoreEntries(
             "META-INF/MANIFEST.MF",
             ".*/linux-x86_64/.*",
-            ".*/(Cuda|CudaNatives|CudaException|NativeLibrary.*|BundledLibrary|Platform|PrivateFolder).class",
+            ".*/(Cuda|CudaNatives|CudaException|CurrentCapability).class",
+            ".*/(NativeLibrary.*|BundledLibrary|Platform|PrivateFolder).class",
         ),
     )
 }

@@ -2,6 +2,8 @@ package ai.gpufacts.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ai.gpufacts.Cuda;
+import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.ReleaseCheck;
 import java.nio.file.Files;
@@ -51,6 +53,27 @@ class ReleaseJarTest {
       assertThat(jar.getEntry(NATIVE + "/linux-x86_64/libgpufacts_jni.so").getMethod())
           .isEqualTo(ZipEntry.STORED);
     }
+  }
+
+  /** The simulated driver is asked last, and only that route logs. */
+  @Test
+  void theClassesOfTheFirstAnswerNeedNoInflating() throws Exception {
+    String loaded =
+        Machine.simulated("gpu 9.0")
+            .jvmOption("-verbose:class")
+            .run(() -> Cuda.getComputeCapabilityMajor())
+            .out;
+    String beforeTheDriver = loaded.split("ai.gpufacts.internal.Log ")[0];
+    try (JarFile jar = new JarFile(Places.jar().toFile())) {
+      assertThat(jar.stream())
+          .filteredOn(entry -> beforeTheDriver.contains(" " + classOf(entry) + " "))
+          .isNotEmpty()
+          .allMatch(entry -> entry.getMethod() == ZipEntry.STORED);
+    }
+  }
+
+  private static String classOf(ZipEntry entry) {
+    return entry.getName().replace(".class", "").replace('/', '.');
   }
 
   @Test
