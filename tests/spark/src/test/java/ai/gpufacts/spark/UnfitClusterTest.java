@@ -140,7 +140,7 @@ class UnfitClusterTest {
                           .set(Settings.CHECK, ptx.toString());
                   try (JavaSparkContext spark = new JavaSparkContext(conf)) {
                     assertThat(awaitRefusal())
-                        .contains("minComputeCapability is 7.0", "sm_60", "Kernel module");
+                        .contains("minComputeCapability is 7.0", "sm_60", "newer cards");
                     assertThat(
                             LocalCluster.onEach(spark, 1, Cuda::getComputeCapabilityMajor).values())
                         .containsExactly(9);
