@@ -23,7 +23,8 @@ final class Browser implements Closeable {
   private static final String FLAGS =
       "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
           + " --disable-component-update --disable-sync --disable-dev-shm-usage --no-proxy-server"
-          + " --window-size=1280,1000";
+          // Spark 4's pages scroll smoothly, and a click would miss a link that is still moving.
+          + " --force-prefers-reduced-motion --window-size=1280,1000";
 
   private final Path downloads = Places.newFolder();
   private final Daemon driver;
