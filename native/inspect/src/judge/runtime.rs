@@ -30,22 +30,23 @@ pub(super) fn fault(major: u32, evidence: &str, gpu: TargetGpu) -> Option<String
 
 /// The end of that text, from the clause about the driver or the GPU.
 pub(super) fn obstacle(major: u32, gpu: TargetGpu) -> Option<String> {
-    if let Some(level) = gpu.level.filter(|level| level.major < major) {
-        let driver = match minimum_driver(CudaVersion::new(major, 0), gpu.system) {
-            Some(release) => format!("driver {release} or newer"),
-            None => format!("a driver for CUDA {major}"),
-        };
+    // The card comes first, since no driver helps one that this CUDA has dropped. A capability that
+    // was only renamed is still served, under its other name.
+    let last = gpu.capability.last_toolkit().filter(|_| gpu.capability.alias().is_none());
+    if let Some(last) = last.filter(|last| last.major < major) {
         return Some(format!(
-            "the driver is for CUDA {level}. Install {driver}, or use a build for CUDA {}.",
-            level.major
+            "the last CUDA for a GPU of capability {} is {last}. Use a build for CUDA {}.",
+            gpu.capability,
+            gpu.level.map_or(last, |level| level.min(last)).major
         ));
     }
-    // A capability that was only renamed is still served, under its other name.
-    let last = gpu.capability.last_toolkit().filter(|_| gpu.capability.alias().is_none())?;
-    (last.major < major).then(|| {
-        format!(
-            "the last CUDA for a GPU of capability {} is {last}. Use a build for CUDA {}.",
-            gpu.capability, last.major
-        )
-    })
+    let level = gpu.level.filter(|level| level.major < major)?;
+    let driver = match minimum_driver(CudaVersion::new(major, 0), gpu.system) {
+        Some(release) => format!("driver {release} or newer"),
+        None => format!("a driver for CUDA {major}"),
+    };
+    Some(format!(
+        "the driver is for CUDA {level}. Install {driver}, or use a build for CUDA {}.",
+        level.major
+    ))
 }

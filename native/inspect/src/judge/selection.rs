@@ -175,7 +175,7 @@ pub(super) fn passed_over(
     let mut files = Vec::new();
     for (at, binary) in application.binaries.iter().enumerate().filter(|&(at, _)| !is_judged(at)) {
         let reason = match selections.iter().find_map(|selection| selection.spared.get(&at)) {
-            _ if binary.is_ignored => "It was left out.".to_owned(),
+            _ if binary.is_ignored => "It matches a pattern to ignore.".to_owned(),
             Some(&reason) => reason.to_owned(),
             None if binary.built == Built::Anywhere => "It is no shared library.".to_owned(),
             None if !binary.is_loaded() => "It is a program.".to_owned(),

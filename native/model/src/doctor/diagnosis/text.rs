@@ -37,7 +37,7 @@ impl Diagnosis {
 
     /// The versions as the text's last lines, in columns of fixed width.
     pub fn version_lines(&self) -> [String; 5] {
-        self.versions().map(|[name, version, source]| format!("{name:<21}{version:<12}{source}"))
+        self.versions().map(|[name, version, source]| format!("{name:<22}{version:<12}{source}"))
     }
 }
 

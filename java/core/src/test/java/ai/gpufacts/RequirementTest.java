@@ -37,6 +37,13 @@ class RequirementTest {
   }
 
   @Test
+  void noDriverIsAdvisedForACardThatTheBuildsCudaHasDropped() throws Exception {
+    assertThat(Machine.simulated("level 11040", "gpu 6.0").binary("require", "cuda=13.5").out)
+        .contains("capability 6.0 is 12.9. Use a build for CUDA 11.")
+        .doesNotContain("Install");
+  }
+
+  @Test
   void everyVisibleCardMustDo() throws Exception {
     Machine machine =
         Machine.simulated(
