@@ -20,7 +20,7 @@ val gate = tasks.register<JavaExec>("gate") {
     dependsOn(tasks.jar)
     classpath = gpufacts
     args("check", files(tasks.jar, configurations.runtimeClasspath).asPath, "--ignore", "*JNvrtc*")
-    args("--root", project.property("image"), "--from", "${project.property("fleet")}/h100.json")
+    args("--root", "${project.property("image")}", "--from", "${project.property("fleet")}/h100.json")
 }
 
 tasks.check { dependsOn(gate) }
