@@ -143,7 +143,10 @@ class GuideTest {
           "--master yarn --deploy-mode cluster --driver-memory 512m --num-executors 1"
               + " --conf spark.yarn.maxAppAttempts=1 --conf spark.executor.maxNumFailures=1"
               + " --conf spark.gpufacts.check=spark-branch.jar";
-      String command = Guide.block("sh", "--master yarn").replace("--master yarn", inCluster);
+      String command =
+          Guide.block("sh", "--master yarn")
+              .replace("--master yarn", inCluster)
+              .replace(".jar 2", ".jar 1");
       guide.machine.command("bash", "-ec", command).in(guide.folder).run().succeeded();
     }
   }
