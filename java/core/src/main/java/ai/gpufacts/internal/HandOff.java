@@ -46,17 +46,16 @@ public final class HandOff<T> {
     }
   }
 
+  static boolean isCallingForAnotherThread() {
+    return OF_THREAD.get() != null;
+  }
+
   /**
-   * Runs an action that may call the application's code. During a call for another thread, it is
-   * left for that thread to run afterwards, since it may need a lock which that thread holds.
+   * Leaves an action to the thread that this one is calling for, which runs it afterwards. An
+   * action that calls the application's code may need a lock which that thread holds.
    */
-  static void onCallersThread(Runnable action) {
-    HandOff<?> handOff = OF_THREAD.get();
-    if (handOff == null) {
-      action.run();
-    } else {
-      handOff.leftToCaller.add(action);
-    }
+  static void leaveToCaller(Runnable action) {
+    OF_THREAD.get().leftToCaller.add(action);
   }
 
   /** Starts the call on a thread of its own, which ends with it. */

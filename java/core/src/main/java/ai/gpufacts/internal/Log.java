@@ -21,7 +21,12 @@ final class Log {
   }
 
   static void publishOnCallersThread(int level, String message) {
-    HandOff.onCallersThread(() -> publish(level, message));
+    // A JVM's first lambda takes milliseconds, which would slow the first answer.
+    if (HandOff.isCallingForAnotherThread()) {
+      HandOff.leaveToCaller(() -> publish(level, message));
+    } else {
+      publish(level, message);
+    }
   }
 
   private static void publish(int level, String message) {
