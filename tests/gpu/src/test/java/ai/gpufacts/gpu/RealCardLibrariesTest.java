@@ -4,11 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.gpufacts.CudaLibraries;
-import ai.gpufacts.support.Command;
 import ai.gpufacts.support.Compilers;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
-import ai.gpufacts.support.Places;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -35,18 +33,13 @@ class RealCardLibrariesTest {
     }
   }
 
-  /** Copies the wheels, since a shared environment that anyone can write to would be refused. */
-  private static Path privateCopy(Path packages) throws Exception {
-    Path copy = Places.newFolder();
-    String script =
-        "cp --parents --no-preserve=mode nvidia/*/lib/lib{cudart,cublas,cudnn,nvrtc}* \"$0\"";
-    new Command(Needs.program("bash"), "-c", script, copy).in(packages).run().succeeded();
-    return copy;
-  }
-
-  /** Starts Java where the toolkit's folder is empty. Only that process sees the mount. */
+  /** Starts Java without the toolkit and the system's cuDNN. Only that process sees the mounts. */
   private static Machine withoutToolkit(Machine machine) throws Exception {
-    String hide = "mount -t tmpfs none \"$0\" && exec \"$@\"";
+    String hide =
+        "set -e; lib=/usr/lib/$(uname -m)-linux-gnu; mount -t tmpfs none \"$0\";"
+            + " mkdir \"$0/upper\" \"$0/work\";"
+            + " mount -t overlay none -o \"lowerdir=$lib,upperdir=$0/upper,workdir=$0/work\" $lib;"
+            + " rm -f $lib/libcudnn*; exec \"$@\"";
     return machine.startJavaWith(
         Needs.program("unshare"), "--mount", "sh", "-c", hide, Compilers.toolkit());
   }
@@ -64,10 +57,9 @@ class RealCardLibrariesTest {
             .toString();
     String theirs =
         machine.command(Needs.program("python3"), "-c", PATHFINDER).run().succeeded().out;
-    Path copy = privateCopy(packages);
     String ours =
         withoutToolkit(machine)
-            .env("PYTHONPATH", copy)
+            .env("PYTHONPATH", packages)
             .run(
                 () -> {
                   assertThatThrownBy(() -> System.load(library))
@@ -80,8 +72,7 @@ class RealCardLibrariesTest {
                   libraries.paths().forEach(System.out::println);
                 })
             .out;
-    System.out.print(ours + theirs);
-    assertThat(ours.replace(copy.toString(), packages.toString()).split("\n"))
-        .contains(theirs.split("\n"));
+    System.out.print(ours);
+    assertThat(ours.split("\n")).contains(theirs.split("\n"));
   }
 }
