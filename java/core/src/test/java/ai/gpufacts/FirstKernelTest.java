@@ -87,6 +87,14 @@ class FirstKernelTest {
   }
 
   @Test
+  void aSavedTrialOfARealCardIsReplayed() throws Exception {
+    Object report = Places.checkout("tests/reports/v1-h200-trial.json");
+    assertThat(Machine.host().binary("doctor", "--from", report).succeeded().out)
+        .contains("1 x NVIDIA H200", "A kernel ran on GPU 0")
+        .doesNotContain("warning");
+  }
+
+  @Test
   void missingCompilerIsAWarning() throws Exception {
     StandIn driver = new StandIn("gpu 9.0");
     Files.write(driver.folder.resolve(StandIn.PTX_COMPILER), new byte[0]);

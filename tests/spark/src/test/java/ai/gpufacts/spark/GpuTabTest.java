@@ -269,8 +269,8 @@ class GpuTabTest {
 
   @Test
   void theLogOfARealCardShowsAnIdleStageABusyOneAndOneThatRanOutOfMemory() throws Exception {
-    tabOf("h100");
-    screenshot("h100");
+    tabOf("h200");
+    screenshot("h200");
     List<String> stages = browser.texts(".gpus-stages tbody tr");
     assertThat(stages.get(0)).contains("idle", "The GPUs were held and idle.");
     assertThat(stages.get(1))

@@ -33,8 +33,8 @@ final class StoredLogs {
     add("unrecorded", "", text -> text.replaceAll("(?m)^.*FleetEvent.*\n", ""));
     addRolling("compacted");
     Files.write(
-        folder.resolve("h100"),
-        named(Texts.read(Places.checkout("tests/event-logs/v1-h100-usage.jsonl")), "h100")
+        folder.resolve("h200"),
+        named(Texts.read(Places.checkout("tests/event-logs/v1-h200-usage.jsonl")), "h200")
             .getBytes(UTF_8));
   }
 
