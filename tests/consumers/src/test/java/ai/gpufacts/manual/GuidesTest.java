@@ -1,6 +1,7 @@
 package ai.gpufacts.manual;
 
 import ai.gpufacts.support.GpuFiles;
+import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Page;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.ReleaseCheck;
@@ -43,6 +44,6 @@ class GuidesTest {
 
   @Test
   void aReleaseIsGatedForAFleet() throws Exception {
-    new Walkthrough().follow(Page.named("docs/gating.md"));
+    new Walkthrough().follow(Page.named("docs/gating.md"), Machine.withoutDriver());
   }
 }

@@ -18,7 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Types a page's commands into one shell, as a reader would, on a machine with a stand-in GPU. A
+ * Types a page's commands into one shell, as a reader would, by default on a simulated GPU. A
  * command in an {@code sh} block must succeed, and one in a {@code console} block must print what
  * the page shows. Commands of {@code ./dev} are left out, since they build the project itself.
  */
@@ -41,6 +41,10 @@ final class Walkthrough {
   }
 
   void follow(Page page) throws Exception {
+    follow(page, Machine.simulated("gpu 9.0"));
+  }
+
+  void follow(Page page, Machine machine) throws Exception {
     List<Step> steps = steps(page);
     StringBuilder script = new StringBuilder("last=0\n");
     for (Step step : steps) {
@@ -48,7 +52,7 @@ final class Walkthrough {
       script.append(String.format("(exit $last)%n{ %s%n} 2>&1%n", step.command));
       script.append(String.format("last=$?; echo \"%s$last\"%n", END_OF_STEP));
     }
-    Outcome shell = machine().command("bash", "-c", script).in(clone).run();
+    Outcome shell = withTools(machine).command("bash", "-c", script).in(clone).run();
 
     String rest = shell.out;
     for (Step step : steps) {
@@ -81,7 +85,7 @@ final class Walkthrough {
     return steps;
   }
 
-  private Machine machine() throws Exception {
+  private Machine withTools(Machine machine) throws Exception {
     Needs.program("mvn");
     Needs.that(
         Machine.host().binary("toolkits", "--json").objects("toolkits").isEmpty(),
@@ -94,7 +98,7 @@ final class Walkthrough {
             Paths.get(System.getProperty("tests.gradle")).getParent().toString(),
             System.getenv("PATH"));
     String options = "-XX:TieredStopAtLevel=1 '-Dmaven.repo.local=" + installed() + "'";
-    return Machine.simulated("gpu 9.0")
+    return machine
         .env("PATH", path)
         .env("MAVEN_OPTS", options.replace("'", ""))
         .env("GRADLE_OPTS", options);
