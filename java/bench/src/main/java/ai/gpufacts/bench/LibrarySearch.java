@@ -1,6 +1,7 @@
 package ai.gpufacts.bench;
 
 import ai.gpufacts.CudaLibraries;
+import ai.gpufacts.support.Command;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.Places;
@@ -15,9 +16,9 @@ final class LibrarySearch {
   private LibrarySearch() {}
 
   static void run(Report report) throws Exception {
-    Path site = Wheels.fetch(ToolkitSearch.PATHFINDER, Wheels.NEWEST_RUNTIME);
-    Machine machine = Machine.simulated("gpu 9.0").env("PYTHONPATH", site);
-    Path python = Needs.program("python3");
+    Path environment = virtualEnvironment();
+    Machine machine = Machine.simulated("gpu 9.0").env("VIRTUAL_ENV", environment);
+    Path python = environment.resolve("bin/python");
     String jars =
         Places.jarOf(Probe.class) + File.pathSeparator + Places.jarOf(CudaLibraries.class);
     double[] millis =
@@ -32,6 +33,16 @@ final class LibrarySearch {
     report.figure("CudaLibraries.named, less the JVM's start", ours, "ms");
     report.figure("cuda-pathfinder, less Python's start", theirs, "ms");
     report.atMost("gpufacts / cuda-pathfinder", ours / theirs, "times", 0.2);
+  }
+
+  /** Installs both wheels in a new environment, since cuda-pathfinder ignores PYTHONPATH. */
+  private static Path virtualEnvironment() throws Exception {
+    Path wheels = Wheels.fetch(ToolkitSearch.PATHFINDER, Wheels.NEWEST_RUNTIME);
+    Path folder = Places.newFolder();
+    new Command(Needs.program("python3"), "-m", "venv", "--without-pip", folder).run().succeeded();
+    String copy = "cp -R \"$0\"/* \"$1\"/lib/python*/site-packages";
+    new Command("sh", "-c", copy, wheels, folder).run().succeeded();
+    return folder;
   }
 
   /** Finds the named libraries, or does nothing if none is named. */
