@@ -27,7 +27,11 @@ class OtherThreadsTest {
     Constructor<?> constructor = SparkEnv.class.getConstructors()[0];
     Object[] arguments = new Object[constructor.getParameterCount()];
     arguments[0] = executorId;
-    arguments[arguments.length - 1] = new SparkConf(false);
+    SparkConf conf = new SparkConf(false);
+    // Spark 4 defines its settings at the first read, and fails to if an environment exists by
+    // then.
+    conf.getOption("spark.app.name");
+    arguments[arguments.length - 1] = conf;
     SparkEnv.set((SparkEnv) constructor.newInstance(arguments));
   }
 
