@@ -49,9 +49,9 @@
  * so that they can travel between JVMs on the same release of gpufacts, as in a Spark job. Do not
  * store the serialised form, because another release may not read it.
  *
- * @serial exclude
- *     <h2 id="versions">Which version is which</h2>
- *     <table>
+ * <h2 id="versions">Which version is which</h2>
+ *
+ * <table>
  *   <caption>The versions that are easily confused</caption>
  *   <tr><th>Fact<th>Example<th>Its names
  *   <tr><td>The driver's release<td>580.178.04
@@ -60,5 +60,7 @@
  *       <td>{@code Cuda.getDriverVersion()}, {@code Device.apiVersion()} and {@code driverLevel()}
  *   <tr><td>The runtime library, libcudart<td>12.9<td>{@code Cuda.getRuntimeVersion()}
  * </table>
+ *
+ * @serial exclude
  */
 package ai.gpufacts;
