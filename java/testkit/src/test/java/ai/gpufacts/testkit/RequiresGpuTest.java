@@ -6,9 +6,14 @@ import static org.junit.platform.engine.TestExecutionResult.Status.FAILED;
 import static org.junit.platform.engine.TestExecutionResult.Status.SUCCESSFUL;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
 import java.util.Map;
 import org.junit.jupiter.api.Disabled;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.junit.platform.engine.TestExecutionResult;
 
 class RequiresGpuTest {
@@ -41,6 +46,39 @@ class RequiresGpuTest {
         .hasMessageContaining("capability is 7.5");
     assertThat(results).doesNotContainKey("onThisMachine()");
     assertThat(results.get("misspelt()").getThrowable().get()).hasMessageContaining("bf17");
+  }
+
+  @Simulate("A100")
+  @Retention(RetentionPolicy.RUNTIME)
+  @interface OnAmpere {}
+
+  abstract static class Contract {
+    @Test
+    @Simulate("A100")
+    void simulated() {}
+  }
+
+  @Disabled
+  @RequiresGpu
+  static class Inherited extends Contract {}
+
+  @Disabled
+  @RequiresGpu
+  static class Composed {
+    @Nested
+    class Inner {
+      @Test
+      @OnAmpere
+      void simulated() {}
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(classes = {Inherited.class, Composed.class})
+  void aSimulatedTestIsNotSkippedForWhatTheRealMachineLacks(Class<?> tests) {
+    assertThat(Launch.results(selectClass(tests)))
+        .extractingByKey("simulated()")
+        .returns(SUCCESSFUL, TestExecutionResult::getStatus);
   }
 
   @Test

@@ -1,13 +1,18 @@
 package ai.gpufacts.testkit.internal;
 
+import static org.junit.platform.commons.support.HierarchyTraversalMode.TOP_DOWN;
+import static org.junit.platform.commons.support.ReflectionSupport.findMethods;
+import static org.junit.platform.commons.support.ReflectionSupport.findNestedClasses;
+
 import ai.gpufacts.Cuda;
 import ai.gpufacts.Requirement;
 import ai.gpufacts.testkit.RequiresGpu;
 import ai.gpufacts.testkit.Simulate;
+import java.lang.reflect.AnnotatedElement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ConditionEvaluationResult;
@@ -38,18 +43,17 @@ public final class RequirementCondition
   @Override
   public void beforeEach(ExtensionContext context) {
     if (ChildTest.isRunning()) {
-      reasonToSkip(context)
-          .ifPresent(
-              reason -> {
-                throw new TestAbortedException(reason);
-              });
+      Optional<String> reason = reasonToSkip(context);
+      if (reason.isPresent()) {
+        throw new TestAbortedException(reason.get());
+      }
     }
   }
 
   private static Optional<String> reasonToSkip(ExtensionContext context) {
     List<Requirement> requirements = new ArrayList<>();
-    for (ExtensionContext level = context; level != null; level = level.getParent().orElse(null)) {
-      AnnotationSupport.findAnnotation(level.getElement(), RequiresGpu.class)
+    for (ExtensionContext scope = context; scope != null; scope = scope.getParent().orElse(null)) {
+      AnnotationSupport.findAnnotation(scope.getElement(), RequiresGpu.class)
           .ifPresent(it -> requirements.add(Requirement.parse(it.value())));
     }
     if (requirements.isEmpty()) {
@@ -70,16 +74,25 @@ public final class RequirementCondition
     return Optional.of(reason);
   }
 
-  /** A class that has simulated tests leaves the judgement to each of its tests. */
+  /** A simulated test is judged in its own JVM, and a class that has one leaves it to each test. */
   private static boolean isJudgedElsewhere(ExtensionContext context) {
-    return !SimulateExtension.machines(context).isEmpty()
-        || !context.getTestMethod().isPresent()
-            && context.getTestClass().map(RequirementCondition::hasSimulatedTest).orElse(false);
+    if (!SimulateExtension.machines(context).isEmpty()) {
+      return true;
+    }
+    return !context.getTestMethod().isPresent()
+        && context.getTestClass().map(RequirementCondition::hasSimulatedTest).orElse(false);
   }
 
+  /** Searches as JUnit does, so that inherited tests and composed annotations count. */
   private static boolean hasSimulatedTest(Class<?> type) {
-    return Stream.concat(Stream.of(type.getDeclaredMethods()), Stream.of(type))
-            .anyMatch(it -> it.getAnnotationsByType(Simulate.class).length > 0)
-        || Stream.of(type.getDeclaredClasses()).anyMatch(RequirementCondition::hasSimulatedTest);
+    return isSimulated(type)
+        || !findMethods(type, RequirementCondition::isSimulated, TOP_DOWN).isEmpty()
+        || findNestedClasses(type, inner -> AnnotationSupport.isAnnotated(inner, Nested.class))
+            .stream()
+            .anyMatch(RequirementCondition::hasSimulatedTest);
+  }
+
+  private static boolean isSimulated(AnnotatedElement element) {
+    return !AnnotationSupport.findRepeatableAnnotations(element, Simulate.class).isEmpty();
   }
 }
