@@ -11,7 +11,11 @@ import static org.junit.platform.engine.discovery.DiscoverySelectors.selectMetho
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectUniqueId;
 
 import ai.gpufacts.Cuda;
+import ai.gpufacts.support.Machine;
+import ai.gpufacts.support.Places;
+import java.io.File;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -143,6 +147,21 @@ class SimulateTest {
     assertThat(results.get("bad()").getStatus()).isEqualTo(SUCCESSFUL);
     assertThat(failure.apply("good")).hasMessageStartingWith("On simulated sm_90, bad(): ");
     assertThat(failure.apply("misspelt")).hasMessageContaining("\"hopper\" is none of");
+  }
+
+  @Test
+  void aClassPathThatIsTooLongForOneArgumentReachesTheChild() throws Exception {
+    Machine.host()
+        .run(
+            () -> {
+              StringJoiner path = new StringJoiner(File.pathSeparator).add(Places.classPath());
+              while (path.length() < 140_000) {
+                path.add("/absent/libraries/of/a/large/application/" + path.length() + ".jar");
+              }
+              System.setProperty("java.class.path", path.toString());
+              assertThat(Launch.results(selectMethod(Subjects.class, "skips")).get("skips()"))
+                  .returns(ABORTED, TestExecutionResult::getStatus);
+            });
   }
 
   @Disabled("run only by SimulateTest")

@@ -36,8 +36,11 @@ final class ChildJvm {
           "-agentlib:jdwp.*|-Xrunjdwp.*|-Dcom\\.sun\\.management\\..*"
               + "|-Djava\\.security\\.manager=worker\\..*");
 
-  /** Windows allows 32,767 characters in a command line, of which the class path may take half. */
-  private static final int LONGEST_ON_WINDOWS = 16_000;
+  /**
+   * Windows allows 32,767 characters in a command line, and Linux 131,071 bytes in one argument.
+   * The class path may take half of that.
+   */
+  private static final int LONGEST_CLASS_PATH = File.separatorChar == '/' ? 64_000 : 16_000;
 
   private static final String DEBUG_PORT = "gpufacts.simulate.debugPort";
 
@@ -118,7 +121,7 @@ final class ChildJvm {
       }
     }
     String whole = String.join(File.pathSeparator, entries);
-    boolean fits = File.separatorChar == '/' || whole.length() <= LONGEST_ON_WINDOWS;
+    boolean fits = whole.length() <= LONGEST_CLASS_PATH;
     return fits ? whole : jarThatNames(entries, new File(scratch, "class-path.jar"));
   }
 
