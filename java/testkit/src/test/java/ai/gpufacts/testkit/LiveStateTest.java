@@ -33,6 +33,7 @@ class LiveStateTest {
 
   @Test
   @Simulate("T4, hang=cuda")
+  @Simulate("hang=cuda")
   void aHungDriverDoesNotStart() {
     assertThat(Cuda.isAvailable(Duration.ofMillis(200))).isFalse();
   }

@@ -3,7 +3,6 @@ package ai.gpufacts.testkit.internal;
 import ai.gpufacts.CudaVersion;
 import ai.gpufacts.DriverRelease;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -30,9 +29,10 @@ public final class Description {
   private final List<Card> cards = new ArrayList<>();
   private final Map<Integer, String> processNames = new HashMap<>();
   private DriverRelease release;
-  private CudaVersion level;
+  private CudaVersion cuda;
   private boolean hasDriver = true;
   private int error;
+  private boolean hangs;
 
   private Description() {}
 
@@ -46,7 +46,7 @@ public final class Description {
         throw new IllegalArgumentException("\"" + item.trim() + "\" " + e.getMessage(), e);
       }
     }
-    if (machine.cards.isEmpty() && machine.error == 0 && machine.hasDriver) {
+    if (machine.cards.isEmpty() && machine.hasDriver && machine.cudaStarts()) {
       throw new IllegalArgumentException("it names no GPU and no failure");
     }
     if (machine.hasDriver) {
@@ -70,7 +70,7 @@ public final class Description {
     if (state.matches()) {
       addToGpu(LiveState.lineOf(state, processNames));
     } else if (item.matches("hang\\s*=\\s*cuda")) {
-      gpuLines.addAll(0, Arrays.asList("hang cuInit", "fail nvmlInit_v2 999"));
+      hangs = true;
     } else if (item.matches("hang\\s*=\\s*nvml")) {
       gpuLines.add("hang nvmlDeviceGetHandleByUUID");
     } else if (item.matches("no[-_ ]?driver")) {
@@ -82,12 +82,16 @@ public final class Description {
     } else if (setting.group(1).equals("driver")) {
       release = read(setting.group(2), DriverRelease::parse, "no release such as 550.90.07");
     } else if (setting.group(1).equals("cuda")) {
-      level = read(setting.group(2), CudaVersion::parse, "no version such as 12.4");
+      cuda = read(setting.group(2), CudaVersion::parse, "no version such as 12.4");
     } else if (setting.group(1).equals("error")) {
       error = number(setting.group(2), 9999);
     } else {
       addToGpu("mig " + number(setting.group(2), MOST_INSTANCES));
     }
+  }
+
+  private boolean cudaStarts() {
+    return error == 0 && !hangs;
   }
 
   private void addToGpu(String line) {
@@ -105,10 +109,10 @@ public final class Description {
   private void completeDriver() {
     Drivers drivers = new Drivers();
     if (release == null) {
-      release = drivers.releaseFor(cards, level);
+      release = drivers.releaseFor(cards, cuda);
     }
-    if (level == null) {
-      level = drivers.levelOf(release);
+    if (cuda == null) {
+      cuda = drivers.cudaOf(release);
     }
   }
 
@@ -166,12 +170,17 @@ public final class Description {
   List<String> lines() {
     List<String> lines = new ArrayList<>();
     lines.add("release " + release);
-    // A saved machine has its level among its own lines.
-    if (level != null) {
-      lines.add("level " + level.encoded());
+    // A saved machine has its driver's CUDA version among its own lines.
+    if (cuda != null) {
+      lines.add("level " + cuda.encoded());
     }
     if (error != 0) {
       lines.add("fail cuInit " + error);
+    }
+    if (hangs) {
+      lines.add("hang cuInit");
+    }
+    if (!cudaStarts()) {
       // NVML must fail too. Otherwise gpufacts would read the capability from NVML, and the test
       // would never see the failure that it asked for.
       lines.add("fail nvmlInit_v2 999");

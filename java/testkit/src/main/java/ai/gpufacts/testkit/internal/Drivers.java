@@ -13,7 +13,7 @@ final class Drivers {
   /** The driver that the stand-in was compared with. */
   static final DriverRelease USUAL_RELEASE = DriverRelease.parse("580.178.04");
 
-  /** The first Linux release for each CUDA level. */
+  /** The first Linux release for each CUDA version. */
   private final NavigableMap<CudaVersion, DriverRelease> firstReleases = new TreeMap<>();
 
   Drivers() {
@@ -22,8 +22,8 @@ final class Drivers {
     }
   }
 
-  /** Returns the CUDA level of a release's branch. */
-  CudaVersion levelOf(DriverRelease release) {
+  /** Returns the CUDA version of a release's branch. */
+  CudaVersion cudaOf(DriverRelease release) {
     Map.Entry<CudaVersion, DriverRelease> row = lastRowUpTo(release.branch());
     if (row == null || release.branch() > firstReleases.lastEntry().getValue().branch()) {
       throw new IllegalArgumentException(
@@ -34,11 +34,11 @@ final class Drivers {
 
   /**
    * Returns a release that supports all the cards, and is as near as they allow to the first one
-   * for a CUDA level.
+   * for a CUDA version.
    *
-   * @param level null to aim for the usual release
+   * @param cuda null to aim for the usual release
    */
-  DriverRelease releaseFor(List<Card> cards, CudaVersion level) {
+  DriverRelease releaseFor(List<Card> cards, CudaVersion cuda) {
     int first = 0;
     int last = Integer.MAX_VALUE;
     for (Card card : cards) {
@@ -49,7 +49,7 @@ final class Drivers {
       throw new IllegalArgumentException(
           "no driver supports all of its GPUs, so choose a release with driver=");
     }
-    int wanted = level == null ? USUAL_RELEASE.branch() : branchFor(level);
+    int wanted = cuda == null ? USUAL_RELEASE.branch() : branchFor(cuda);
     int branch = Math.min(Math.max(wanted, first), last);
     return branch == USUAL_RELEASE.branch() ? USUAL_RELEASE : lastRowUpTo(branch).getValue();
   }
@@ -63,9 +63,9 @@ final class Drivers {
     return null;
   }
 
-  /** A level that the table lacks gets the branch of the nearest one below it, or the oldest. */
-  private int branchFor(CudaVersion level) {
-    Map.Entry<CudaVersion, DriverRelease> row = firstReleases.floorEntry(level);
+  /** A version that the table lacks gets the branch of the nearest one below it, or the oldest. */
+  private int branchFor(CudaVersion cuda) {
+    Map.Entry<CudaVersion, DriverRelease> row = firstReleases.floorEntry(cuda);
     return (row == null ? firstReleases.firstEntry() : row).getValue().branch();
   }
 

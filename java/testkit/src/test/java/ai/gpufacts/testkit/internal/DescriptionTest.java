@@ -54,8 +54,8 @@ class DescriptionTest {
         "H100,cuda=11.4|520.61.05|11040",
         "P100,cuda=13.2|580.178.04|13020"
       })
-  void theDriverSuitsWhatTheDescriptionSays(String text, String release, int level) {
-    assertThat(Description.parse(text).lines()).startsWith("release " + release, "level " + level);
+  void theDriverSuitsWhatTheDescriptionSays(String text, String release, int cuda) {
+    assertThat(Description.parse(text).lines()).startsWith("release " + release, "level " + cuda);
   }
 
   @Test
