@@ -77,16 +77,19 @@ public final class StreamGuardExtension implements InvocationInterceptor {
       guard.close();
     }
     Throwable objection = objection(guard, context);
-    // The test's own failure is thrown in preference to the guard's. But if the test was only
-    // aborted, JUnit would show it as skipped, so the guard's failure is thrown.
-    boolean ownFirst = objection == null || own != null && !(own instanceof TestAbortedException);
-    Throwable first = ownFirst ? own : objection;
-    if (own != null && objection != null) {
-      first.addSuppressed(ownFirst ? objection : own);
+    if (own == null && objection == null) {
+      return;
     }
-    if (first != null) {
-      throw first;
+    if (own == null || objection == null) {
+      throw own == null ? objection : own;
     }
+    // JUnit would show an aborted test as skipped, and so hide what the guard found.
+    if (own instanceof TestAbortedException) {
+      objection.addSuppressed(own);
+      throw objection;
+    }
+    own.addSuppressed(objection);
+    throw own;
   }
 
   /** Returns the failure that the guard found, or null if the run was clean. */

@@ -109,15 +109,14 @@ public final class SimulateExtension implements InvocationInterceptor, TestWatch
    * JVM it returns none, so that the test runs there.
    */
   static List<Simulate> machines(ExtensionContext context) {
-    List<Simulate> machines = Collections.emptyList();
-    Optional<ExtensionContext> level =
-        ChildTest.isRunning() ? Optional.empty() : Optional.of(context);
-    while (machines.isEmpty() && level.isPresent()) {
-      machines =
-          AnnotationSupport.findRepeatableAnnotations(level.get().getElement(), Simulate.class);
-      level = level.get().getParent();
+    if (ChildTest.isRunning()) {
+      return Collections.emptyList();
     }
-    return machines;
+    List<Simulate> own =
+        AnnotationSupport.findRepeatableAnnotations(context.getElement(), Simulate.class);
+    return own.isEmpty() && context.getParent().isPresent()
+        ? machines(context.getParent().get())
+        : own;
   }
 
   /** Fails if the test fails on any machine, and is skipped only if it is skipped on all. */
