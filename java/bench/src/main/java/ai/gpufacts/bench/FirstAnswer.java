@@ -21,6 +21,13 @@ final class FirstAnswer {
   private static final int ROUNDS = 21;
   private static final String THROUGH_NVML = "gpufacts through NVML";
 
+  // These are the columns of the line that FirstAnswerProbe prints.
+  private static final int MAJOR = 0;
+  private static final int NANOS = 1;
+  private static final int RESIDENT_KB = 2;
+  private static final int RESERVED_KB = 3;
+  private static final int LOADED_NVML = 4;
+
   private FirstAnswer() {}
 
   static void run(Report report) throws Exception {
@@ -29,7 +36,7 @@ final class FirstAnswer {
     if (!Needs.hasRealGpu()) {
       double[][] alone = sample(Machine.simulated("gpu 9.0"), libraries).get("gpufacts");
       report.figure(
-          "gpufacts on the stand-in, so without NVML's own cost", median(alone, 1) / 1e6, "ms");
+          "gpufacts on the stand-in, so without NVML's own cost", median(alone, NANOS) / 1e6, "ms");
       Needs.realGpu();
     }
     libraries.put(THROUGH_NVML, "-");
@@ -38,28 +45,32 @@ final class FirstAnswer {
     libraries.put("nvidia-smi", "-");
 
     Map<String, double[][]> samples = sample(Machine.realCard(), libraries);
-    samples.forEach((route, rounds) -> report.figure(route, median(rounds, 1) / 1e6, "ms"));
+    samples.forEach((route, rounds) -> report.figure(route, median(rounds, NANOS) / 1e6, "ms"));
     double[][] ours = samples.get("gpufacts");
     double[][] cudf = samples.get("cuDF");
-    report.atLeast("cuDF's route / gpufacts", median(cudf, 1) / median(ours, 1), "times", 4);
+    report.atLeast(
+        "cuDF's route / gpufacts", median(cudf, NANOS) / median(ours, NANOS), "times", 4);
     double[][] nvml = samples.get(THROUGH_NVML);
-    double smi = median(samples.get("nvidia-smi"), 1);
-    boolean tookFiles = median(ours, 4) == 0;
+    double smi = median(samples.get("nvidia-smi"), NANOS);
+    boolean tookFiles = median(ours, LOADED_NVML) == 0;
     if (tookFiles) {
-      report.atMost("gpufacts / nvidia-smi", median(ours, 1) / smi, "times", 0.5);
+      report.atMost("gpufacts / nvidia-smi", median(ours, NANOS) / smi, "times", 0.5);
     } else {
       report.note("The kernel's files did not answer here, so gpufacts went through NVML too.");
     }
-    report.figure(THROUGH_NVML + " / nvidia-smi", median(nvml, 1) / smi, "times");
+    report.figure(THROUGH_NVML + " / nvidia-smi", median(nvml, NANOS) / smi, "times");
     report.atMost(
         "resident memory that gpufacts adds",
-        median(ours, 2) * 1024 / 1e6,
+        median(ours, RESIDENT_KB) * 1024 / 1e6,
         "MB",
         tookFiles ? 10 : 40);
-    report.atMost("resident memory through NVML", median(nvml, 2) * 1024 / 1e6, "MB", 40);
-    report.atMost("address space that gpufacts adds", median(ours, 3) * 1024 / 1e6, "MB", 500);
-    report.figure("resident memory that cuDF's route adds", median(cudf, 2) * 1024 / 1e6, "MB");
-    report.figure("address space that cuDF's route adds", median(cudf, 3) * 1024 / 1e6, "MB");
+    report.atMost("resident memory through NVML", median(nvml, RESIDENT_KB) * 1024 / 1e6, "MB", 40);
+    report.atMost(
+        "address space that gpufacts adds", median(ours, RESERVED_KB) * 1024 / 1e6, "MB", 500);
+    report.figure(
+        "resident memory that cuDF's route adds", median(cudf, RESIDENT_KB) * 1024 / 1e6, "MB");
+    report.figure(
+        "address space that cuDF's route adds", median(cudf, RESERVED_KB) * 1024 / 1e6, "MB");
   }
 
   static void requirement(Report report) throws Exception {
@@ -68,8 +79,8 @@ final class FirstAnswer {
     routes.put("requirement", "-");
     Machine machine = Needs.hasRealGpu() ? Machine.realCard() : Machine.simulated("gpu 9.0");
     Map<String, double[][]> samples = sample(machine, routes);
-    double first = median(samples.get("gpufacts"), 1);
-    double judged = median(samples.get("requirement"), 1);
+    double first = median(samples.get("gpufacts"), NANOS);
+    double judged = median(samples.get("requirement"), NANOS);
     report.figure("the first answer", first / 1e6, "ms");
     report.figure("a requirement for the capability", judged / 1e6, "ms");
     report.atMost("requirement / first answer", judged / first, "times", 2);
@@ -102,7 +113,9 @@ final class FirstAnswer {
                 .mapToDouble(Double::parseDouble)
                 .toArray();
         samples.computeIfAbsent(route, key -> new double[ROUNDS][])[round] = printed;
-        assertThat(printed[0]).as("the major by " + route).isEqualTo(samples.get("gpufacts")[0][0]);
+        assertThat(printed[MAJOR])
+            .as("the major by " + route)
+            .isEqualTo(samples.get("gpufacts")[0][MAJOR]);
       }
     }
     return samples;

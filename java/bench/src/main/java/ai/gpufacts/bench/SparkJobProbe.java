@@ -47,9 +47,10 @@ public final class SparkJobProbe {
         System.out.println(LocalCluster.onEach(spark, 1, () -> HOOK_NANOS.get()).get("0") / 1e6);
         System.out.println(messages);
         System.out.println(millis);
-      }
-      for (int index = 0; !watched && index < JOBS; index++) {
-        System.out.println(job(spark));
+      } else {
+        for (int index = 0; index < JOBS; index++) {
+          System.out.println(job(spark));
+        }
       }
     }
   }

@@ -50,7 +50,7 @@ final class StreamGuardCost {
   static void run(Report report) throws Exception {
     boolean real = Needs.hasRealGpu();
     Machine machine = real ? Machine.realCard() : new StandInCupti().machine();
-    Object library = Compilers.jniLibrary("java/bench/src/main/native/launches.c");
+    Path library = Compilers.jniLibrary("java/bench/src/main/native/launches.c");
     String printed =
         machine
             .java("-Xint", "-cp", Places.classPath(), StreamGuardCost.class.getName(), library)
