@@ -51,7 +51,6 @@ static int make(const char *fault, const char *value) {
   if (!strcmp(fault, "data")) return limit(RLIMIT_DATA, value);
   if (!strcmp(fault, "threads")) return limit(RLIMIT_NPROC, value);
   if (!strcmp(fault, "locked")) return limit(RLIMIT_MEMLOCK, value);
-  if (!strcmp(fault, "file-size")) return limit(RLIMIT_FSIZE, value);
   if (!strcmp(fault, "refuse")) return refuse(atoi(value));
   if (!strcmp(fault, "cover")) return cover(value);
   if (!strcmp(fault, "read-only")) return remount(value, MS_RDONLY);

@@ -1,5 +1,6 @@
 package ai.gpufacts.manual;
 
+import static ai.gpufacts.support.Published.VERSION;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.gpufacts.support.Machine;
@@ -20,7 +21,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Builds the examples by following their guides, and then asks more of what was built. */
 @ReleaseCheck
 class ExamplesTest {
-  private static final String VERSION = System.getProperty("tests.version");
   private static final String RELOCATED = "example.shaded.gpu_facts";
 
   private static Path examples;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import ai.gpufacts.support.Block;
 import ai.gpufacts.support.Page;
 import ai.gpufacts.support.Places;
+import ai.gpufacts.support.Published;
 import ai.gpufacts.support.Texts;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -80,7 +81,7 @@ class PagesTest {
     for (Path file : files) {
       assertThat(Texts.firstGroups(Texts.read(file), VERSIONS))
           .as("%s", file)
-          .allMatch(System.getProperty("tests.version")::equals);
+          .allMatch(Published.VERSION::equals);
     }
   }
 

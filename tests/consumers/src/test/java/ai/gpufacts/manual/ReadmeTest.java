@@ -6,6 +6,7 @@ import ai.gpufacts.support.Block;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Page;
 import ai.gpufacts.support.Places;
+import ai.gpufacts.support.Published;
 import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
 
@@ -28,7 +29,7 @@ class ReadmeTest {
 
   @Test
   void theFirstScreenHasWhatANewUserPastes() throws Exception {
-    String version = System.getProperty("tests.version");
+    String version = Published.VERSION;
     assertThat(String.join("\n", Files.readAllLines(Places.checkout("README.md")).subList(0, 40)))
         .contains(
             "import ai.gpufacts.Cuda;",

@@ -9,6 +9,7 @@ import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Page;
 import ai.gpufacts.support.Places;
+import ai.gpufacts.support.Published;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,7 +24,6 @@ import java.util.List;
  * the page shows. Commands of {@code ./dev} are left out, since they build the project itself.
  */
 final class Walkthrough {
-  private static final String VERSION = System.getProperty("tests.version");
   private static final String END_OF_STEP = "--- the command exited with ";
 
   /** What a reader's clone holds after {@code ./dev dist}, as far as the pages use it. */
@@ -35,8 +35,8 @@ final class Walkthrough {
     copy(Places.checkout("examples"), clone);
     Path dist = Files.createDirectories(clone.resolve("build/dist"));
     copy(Places.built("gpufacts"), dist);
-    for (String jar : System.getProperty("tests.jars").split(File.pathSeparator)) {
-      copy(Paths.get(jar), dist.resolve(new File(jar).getName().replace("-" + VERSION, "")));
+    for (Path jar : Published.jars()) {
+      copy(jar, dist.resolve(Published.artifact(jar) + ".jar"));
     }
   }
 

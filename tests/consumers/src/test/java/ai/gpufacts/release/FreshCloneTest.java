@@ -1,5 +1,6 @@
 package ai.gpufacts.release;
 
+import static ai.gpufacts.support.Published.VERSION;
 import static java.util.Collections.singletonMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,9 +8,9 @@ import ai.gpufacts.support.Command;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.Places;
+import ai.gpufacts.support.Published;
 import ai.gpufacts.support.ReleaseCheck;
 import ai.gpufacts.support.Wine;
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -22,7 +23,6 @@ import org.junit.jupiter.api.Test;
 /** What a stranger does with the project's git URL. The clone borrows only the fetched tools. */
 @ReleaseCheck
 class FreshCloneTest {
-  private static final String VERSION = System.getProperty("tests.version");
   private static final String HOME = "https://example.org/gpufacts";
 
   private static String url;
@@ -71,9 +71,9 @@ class FreshCloneTest {
 
   @Test
   void anotherBuildGivesTheSameBytes() {
-    for (String jar : System.getProperty("tests.jars").split(File.pathSeparator)) {
-      String name = new File(jar).getName().replace("-" + VERSION, "");
-      assertThat(clone.resolve("build/dist").resolve(name)).hasSameBinaryContentAs(Paths.get(jar));
+    for (Path jar : Published.jars()) {
+      String name = Published.artifact(jar) + ".jar";
+      assertThat(clone.resolve("build/dist").resolve(name)).hasSameBinaryContentAs(jar);
     }
     assertThat(clone.resolve("build/dist/gpufacts.exe"))
         .hasSameBinaryContentAs(Wine.built("gpufacts.exe"));
@@ -118,15 +118,15 @@ class FreshCloneTest {
       new Command("gpgconf", "--homedir", keys, "--kill", "gpg-agent").run();
     }
 
-    for (String jar : System.getProperty("tests.jars").split(File.pathSeparator)) {
-      String name = new File(jar).getName().replace("-" + VERSION + ".jar", "");
+    for (Path jar : Published.jars()) {
+      String name = Published.artifact(jar);
       String base = String.join("/", uploads + "/org/example", name, VERSION, name + "-" + VERSION);
       for (String ending : Arrays.asList(".jar", "-sources.jar", "-javadoc.jar", ".pom")) {
         gpg(keys, "--verify", base + ending + ".asc", base + ending);
         assertThat(Paths.get(base + ending + ".md5")).isNotEmptyFile();
         assertThat(Paths.get(base + ending + ".sha1")).isNotEmptyFile();
       }
-      assertThat(Paths.get(base + ".jar")).hasSameBinaryContentAs(Paths.get(jar));
+      assertThat(Paths.get(base + ".jar")).hasSameBinaryContentAs(jar);
       assertThat(Paths.get(base + ".pom"))
           .content()
           .contains("<groupId>org.example</groupId>", "<name>" + name + "</name>", "<description>")

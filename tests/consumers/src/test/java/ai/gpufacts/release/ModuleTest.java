@@ -6,6 +6,7 @@ import ai.gpufacts.support.Command;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Places;
+import ai.gpufacts.support.Published;
 import ai.gpufacts.support.ReleaseCheck;
 import java.io.File;
 import java.nio.file.Files;
@@ -21,9 +22,9 @@ class ModuleTest {
     return Places.jarOf(WholeJob.class);
   }
 
-  private static String testkit() {
-    return Arrays.stream(System.getProperty("tests.jars").split(File.pathSeparator))
-        .filter(jar -> new File(jar).getName().startsWith("gpufacts-testkit"))
+  private static Path testkit() {
+    return Published.jars().stream()
+        .filter(jar -> Published.artifact(jar).equals("gpufacts-testkit"))
         .findFirst()
         .get();
   }

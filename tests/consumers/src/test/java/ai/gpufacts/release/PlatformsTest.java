@@ -1,5 +1,6 @@
 package ai.gpufacts.release;
 
+import static ai.gpufacts.support.Needs.fetched;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,12 +24,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ReleaseCheck
 class PlatformsTest {
   private static final String DENY = "--illegal-native-access=deny";
-
-  private static Path fetched(String name) {
-    Path path = Places.checkout(".tools").resolve(name);
-    Needs.that(Files.exists(path), path + ", which ./dev verify fetches where it can");
-    return path;
-  }
 
   private static Path java(int version) {
     return fetched("jdk-" + version + "/bin/java");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import ai.gpufacts.Cuda;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Places;
+import ai.gpufacts.support.Published;
 import ai.gpufacts.support.ReleaseCheck;
 import java.nio.file.Files;
 import java.util.jar.Attributes;
@@ -16,8 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @ReleaseCheck
 class ReleaseJarTest {
-  private static final String NATIVE =
-      "META-INF/native/gpufacts-" + System.getProperty("tests.version");
+  private static final String NATIVE = "META-INF/native/gpufacts-" + Published.VERSION;
 
   @Test
   void isAtMostTwelveMegabytes() throws Exception {

@@ -139,15 +139,7 @@ abstract class Conformance {
     "'0,0', 101"
   })
   void visibleDevicesAreReadAlike(String value, int expected) throws Exception {
-    String uuid =
-        machine()
-            .binary("--json")
-            .json()
-            .getAsJsonArray("devices")
-            .get(0)
-            .getAsJsonObject()
-            .get("uuid")
-            .getAsString();
+    String uuid = machine().binary("--json").objects("devices").get(0).get("uuid").getAsString();
     String list = value.replace("UUID", uuid).replace("PREFIX", uuid.substring(0, 12));
     initialisesWith(machine().env("CUDA_VISIBLE_DEVICES", list), expected);
   }

@@ -12,6 +12,12 @@ final class PyTorch {
 
   private PyTorch() {}
 
+  /** Returns a Python that has PyTorch. */
+  static Path python() throws Exception {
+    folder();
+    return Needs.program("python3");
+  }
+
   static Path folder() throws Exception {
     String origin = new Command(Needs.program("python3"), "-c", FIND).run().succeeded().out;
     Needs.that(!origin.isEmpty(), "PyTorch");

@@ -76,11 +76,10 @@ class RealCardDoctorTest {
     assertThat(card.getAsJsonObject("remapping").get("uncorrectedRows").getAsString())
         .isEqualTo(
             NvidiaSmi.run(
-                    "-i",
-                    "0",
-                    "--query-remapped-rows=remapped_rows.uncorrectable",
-                    "--format=csv,noheader")
-                .trim());
+                "-i",
+                "0",
+                "--query-remapped-rows=remapped_rows.uncorrectable",
+                "--format=csv,noheader"));
   }
 
   @Test

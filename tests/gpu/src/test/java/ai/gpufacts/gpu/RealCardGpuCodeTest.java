@@ -8,7 +8,6 @@ import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
 import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Places;
-import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,8 +53,7 @@ class RealCardGpuCodeTest {
     Outcome outcome = machine.command(Places.built("gpufacts"), "check", "--json").add(files).run();
     assertThat(outcome.err).isEmpty();
     Map<String, Kind> verdicts = new LinkedHashMap<>();
-    for (JsonElement each : outcome.json().getAsJsonArray("libraries")) {
-      JsonObject library = each.getAsJsonObject();
+    for (JsonObject library : outcome.objects("libraries")) {
       String verdict = library.get("verdict").getAsString().toUpperCase(Locale.ROOT);
       verdicts.put(library.get("path").getAsString(), Kind.valueOf(verdict));
     }
@@ -102,13 +100,9 @@ class RealCardGpuCodeTest {
         Kind verdict = verdicts.get(files.get(index).toString());
         if (verdict != (isCompiled ? Kind.JIT : kind)) {
           disagreements.add(
-              files.get(index)
-                  + " under "
-                  + variable
-                  + ": "
-                  + verdict
-                  + " for the statuses "
-                  + under[index]);
+              String.format(
+                  "%s under %s: %s for the statuses %s",
+                  files.get(index), variable, verdict, under[index]));
         }
       }
     }
@@ -129,8 +123,7 @@ class RealCardGpuCodeTest {
 
   @Test
   void librariesThatPyTorchRunsOnAreNotCalledFailing() throws Exception {
-    Outcome torch = firstCard().command(Needs.program("python3"), "-c", TORCH_PROGRAM).run();
-    Needs.that(!torch.err.contains("No module named 'torch'"), "PyTorch");
+    Outcome torch = firstCard().command(PyTorch.python(), "-c", TORCH_PROGRAM).run();
     List<String> files = Arrays.asList(torch.succeeded().out.split("\n"));
     Outcome report =
         firstCard().command(Places.built("gpufacts"), "check", "--json").add(files).run();

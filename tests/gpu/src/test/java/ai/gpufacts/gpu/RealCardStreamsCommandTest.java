@@ -102,9 +102,7 @@ class RealCardStreamsCommandTest {
 
   @Test
   void pytorch() throws Exception {
-    Path python = Needs.program("python3");
-    String probe = "import importlib.util as u; exit(u.find_spec('torch') is None)";
-    Needs.that(new Command(python, "-c", probe).run().status == 0, "PyTorch");
+    Path python = PyTorch.python();
     Path script = Places.checkout("tests/gpu/src/test/cuda/stream_calls.py");
     JsonObject report = catchesEachCall(fromJar(python, script, "default"), 13, "legacy");
     assertThat(all(report, "kernel"))
@@ -117,7 +115,7 @@ class RealCardStreamsCommandTest {
   void anotherToolInsideOrAroundTheGuardIsNoCleanRun() throws Exception {
     Path sanitizer = Needs.program("compute-sanitizer");
     Path program = Compilers.program(CALLS);
-    Object binary = Places.built("gpufacts");
+    Path binary = Places.built("gpufacts");
     Outcome around = Machine.realCard().command(sanitizer, binary, "streams", program).run();
     assertThat(around.exited(2).err).contains("another");
     assertThat(around.out).doesNotContain("call-");

@@ -53,6 +53,13 @@ public final class Needs {
     return program.get();
   }
 
+  /** Returns a file or folder under .tools/, such as another JDK. */
+  public static Path fetched(String name) {
+    Path path = Places.checkout(".tools").resolve(name);
+    that(Files.exists(path), path + ", which ./dev verify fetches where it can");
+    return path;
+  }
+
   public static void linux() {
     that("Linux".equals(System.getProperty("os.name")), "Linux");
   }

@@ -1,5 +1,6 @@
 package ai.gpufacts.support;
 
+import static ai.gpufacts.support.Needs.fetched;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
 import java.io.File;
@@ -75,17 +76,6 @@ public final class Wine {
     return "Z:" + file.toAbsolutePath().toString().replace('/', '\\');
   }
 
-  /** The folder that holds java.exe. */
-  public static Path javaFolder() {
-    return fetched("jdk-windows/Library/lib/jvm/bin");
-  }
-
-  private static Path fetched(String name) {
-    Path path = Places.checkout(".tools").resolve(name);
-    Needs.that(Files.exists(path), path + ", which ./dev verify fetches where it can");
-    return path;
-  }
-
   /** Builds a DLL with Zig's C compiler, from sources, libraries and flags. */
   public static Path compile(Path dll, Object... inputs) throws IOException, InterruptedException {
     Path output = Places.newFolder().resolve(dll.getFileName());
@@ -142,7 +132,7 @@ public final class Wine {
 
   /** Runs the Windows JVM under -Xcheck:jni. */
   public Command java(Object... arguments) {
-    Path java = javaFolder().resolve("java.exe");
+    Path java = fetched("jdk-windows/Library/lib/jvm/bin/java.exe");
     return command(java, "-Xcheck:jni", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m")
         .add(options)
         .add(Arrays.asList(arguments));

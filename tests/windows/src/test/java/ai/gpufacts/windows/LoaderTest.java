@@ -1,6 +1,5 @@
 package ai.gpufacts.windows;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.gpufacts.Cuda;
@@ -8,8 +7,8 @@ import ai.gpufacts.support.Places;
 import ai.gpufacts.support.Race;
 import ai.gpufacts.support.ReleaseCheck;
 import ai.gpufacts.support.Scenario;
+import ai.gpufacts.support.Shading;
 import ai.gpufacts.support.Wine;
-import java.io.DataInputStream;
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;
@@ -21,13 +20,9 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
-import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 
 /** Windows cannot delete a loaded DLL, so the loader keeps its copies and shares them. */
@@ -81,7 +76,7 @@ class LoaderTest {
 
   @Test
   void classLoadersAndAShadedCopyEachGetALibrary() throws Exception {
-    String shaded = Wine.path(shadedJar());
+    String shaded = Wine.path(Shading.relocate(Places.jar()));
     new Wine()
         .withDriver("gpu 6.1")
         .run(
@@ -91,7 +86,8 @@ class LoaderTest {
                   4,
                   () -> {
                     ClassLoader loader = new URLClassLoader(jars, null);
-                    for (String name : Arrays.asList("ai.gpufacts.Cuda", "my.gpufacts.Cuda")) {
+                    for (String name :
+                        Arrays.asList("ai.gpufacts.Cuda", Shading.PACKAGE + ".Cuda")) {
                       assertThat(
                               loader
                                   .loadClass(name)
@@ -102,22 +98,6 @@ class LoaderTest {
                     return loader;
                   });
             });
-  }
-
-  /** The new package has a name of the same length, so nothing else in a class file changes. */
-  private static Path shadedJar() throws IOException {
-    Path jar = Places.newFolder().resolve("shaded.jar");
-    try (ZipFile in = new ZipFile(Places.jar().toFile());
-        ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(jar))) {
-      for (ZipEntry entry : Collections.list(in.entries())) {
-        byte[] bytes = new byte[(int) entry.getSize()];
-        new DataInputStream(in.getInputStream(entry)).readFully(bytes);
-        String moved = new String(bytes, ISO_8859_1).replaceAll("ai([./]gpufacts)", "my$1");
-        out.putNextEntry(new ZipEntry(entry.getName().replace("ai/gpufacts", "my/gpufacts")));
-        out.write(entry.getName().endsWith(".class") ? moved.getBytes(ISO_8859_1) : bytes);
-      }
-    }
-    return jar;
   }
 
   @Test
