@@ -68,7 +68,7 @@ final class ImageSpeed {
             Timing.ofCommand(new Command("sh", "-c", list, "sh").add(image.layers)),
             () -> {
               Command timed = new Command("time", "-f", "%M").add(needs(app, image));
-              Outcome needs = timed.add(Arrays.asList("--json")).run().succeeded();
+              Outcome needs = timed.add("--json").run().succeeded();
               assertThat(needs.out).contains("/opt/cuda/lib/" + name(LIBRARIES - 1));
               peaks.add(Double.parseDouble(needs.err) * 1024 / 1e6);
               return needs.millis;

@@ -76,16 +76,15 @@ final class RepeatedCall {
     machine
         .java("-Dbaselines=" + baselines, "-cp", Places.classPath(), "org.openjdk.jmh.Main")
         .add(
-            Arrays.asList(
-                "Calls\\.(" + methods + ")$",
-                "-foe",
-                "true",
-                "-prof",
-                "gc",
-                "-rf",
-                "json",
-                "-rff",
-                file))
+            "Calls\\.(" + methods + ")$",
+            "-foe",
+            "true",
+            "-prof",
+            "gc",
+            "-rf",
+            "json",
+            "-rff",
+            file)
         .run()
         .succeeded();
     Map<String, JsonObject> results = new LinkedHashMap<>();

@@ -15,7 +15,6 @@ import ai.gpufacts.support.StandIn;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
-import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,7 +28,7 @@ class PropertyTest {
   private static Outcome commandLine(String machine, Object... arguments) throws Exception {
     return simulating(machine)
         .java("-cp", Places.classPath(), "ai.gpufacts.internal.CommandLine")
-        .add(Arrays.asList(arguments))
+        .add(arguments)
         .run();
   }
 

@@ -55,7 +55,7 @@ final class JavaApi {
         jar.stream()
             .map(ZipEntry::getName)
             .filter(name -> name.startsWith("ai/") && name.endsWith(".class"))
-            .forEach(name -> javap.add(Arrays.asList(name.replaceAll("\\.class$", ""))));
+            .forEach(name -> javap.add(name.replaceAll("\\.class$", "")));
       }
     }
     return javap.run().succeeded().out;

@@ -46,16 +46,14 @@ class FreshCloneTest {
 
   private static void git(Path origin, String... arguments) throws Exception {
     new Command("git", "--git-dir", origin.resolve(".git"), "--work-tree", Places.checkout(""))
-        .add(Arrays.asList("-c", "user.name=test", "-c", "user.email=test@example.org"))
+        .add("-c", "user.name=test", "-c", "user.email=test@example.org")
         .add(Arrays.asList(arguments))
         .run()
         .succeeded();
   }
 
   private static Command dev(Object... arguments) {
-    return new Command(clone.resolve("dev"))
-        .add(Arrays.asList(arguments))
-        .add(Arrays.asList("--no-daemon"));
+    return new Command(clone.resolve("dev")).add(arguments).add("--no-daemon");
   }
 
   private static void assertFindsTheGpu(Object... program) throws Exception {
@@ -92,7 +90,7 @@ class FreshCloneTest {
     Path root = Places.newFolder();
     new Command("cargo", "install", "--locked", "--git", url, "gpufacts-cli", "--root", root)
         // The other tests have built this code with optimisation twice already.
-        .add(Arrays.asList("--debug"))
+        .add("--debug")
         .withinMinutes(30)
         .run()
         .succeeded();
@@ -138,8 +136,8 @@ class FreshCloneTest {
 
   private static String gpg(Path keys, Object... arguments) throws Exception {
     return new Command(Needs.program("gpg"), "--homedir", keys, "--batch")
-        .add(Arrays.asList("--pinentry-mode=loopback", "--passphrase", MavenServer.PASSWORD))
-        .add(Arrays.asList(arguments))
+        .add("--pinentry-mode=loopback", "--passphrase", MavenServer.PASSWORD)
+        .add(arguments)
         .run()
         .succeeded()
         .out;

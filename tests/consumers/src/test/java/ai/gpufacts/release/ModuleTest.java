@@ -11,7 +11,6 @@ import ai.gpufacts.support.ReleaseCheck;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 
 /** The main jar as a module. */
@@ -37,7 +36,7 @@ class ModuleTest {
   }
 
   private static Command tool(String name, Object... arguments) {
-    return new Command(Places.java().resolveSibling(name)).add(Arrays.asList(arguments));
+    return new Command(Places.java().resolveSibling(name)).add(arguments);
   }
 
   @Test
@@ -70,8 +69,7 @@ class ModuleTest {
   @Test
   void theModuleRunsTheCommandLine() throws Exception {
     Command java = Machine.simulated("gpu 6.1").java("-p", Places.jar(), "-m", "ai.gpufacts");
-    assertThat(java.add(Arrays.asList("devices", "--api=cuda")).run().succeeded().out)
-        .contains("Pascal");
+    assertThat(java.add("devices", "--api=cuda").run().succeeded().out).contains("Pascal");
   }
 
   @Test

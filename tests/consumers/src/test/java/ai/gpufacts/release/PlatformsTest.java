@@ -30,7 +30,7 @@ class PlatformsTest {
   }
 
   private static Outcome mainJob(Command java) throws Exception {
-    return java.add(Arrays.asList("-cp", Places.classPath(), MainJob.class.getName())).run();
+    return java.add("-cp", Places.classPath(), MainJob.class.getName()).run();
   }
 
   private static Machine pascal() throws Exception {
@@ -92,14 +92,14 @@ class PlatformsTest {
 
   @Test
   void runsOnGlibc217() throws Exception {
-    Command java = onOldGlibc("x86_64", new StandIn(MainJob.MACHINE)).add(Arrays.asList(java(8)));
+    Command java = onOldGlibc("x86_64", new StandIn(MainJob.MACHINE)).add(java(8));
     assertThat(mainJob(java).succeeded().out).isEqualTo(MainJob.ANSWERS);
   }
 
   @Test
   void armBinaryRunsOnGlibc217() throws Exception {
     Command binary = onOldGlibc("aarch64", armPascal());
-    binary.add(Arrays.asList(BinariesTest.built("aarch64", "gpufacts"), "devices", "--api=cuda"));
+    binary.add(BinariesTest.built("aarch64", "gpufacts"), "devices", "--api=cuda");
     assertThat(binary.run().succeeded().out).contains("CUDA_ERROR_UNKNOWN");
   }
 

@@ -8,7 +8,6 @@ import ai.gpufacts.support.Wheels;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
-import java.util.Arrays;
 
 /** stream_calls.cu as plain C++, linked with the static runtime of CUDA 12. */
 final class Cuda12Program {
@@ -29,9 +28,9 @@ final class Cuda12Program {
     Path source = Places.checkout("tests/gpu/src/test/cuda/stream_calls.cu");
     new Command(Needs.program("c++"), "-x", "c++", source, "-I", runtime.resolve("include"))
         // The wheel lacks the compiler's own headers, in crt/.
-        .add(Arrays.asList("-idirafter", CudaTools.newest().root.resolve("include"), "-x", "none"))
-        .add(Arrays.asList(runtime.resolve("lib/libcudart_static.a"), "-pthread", "-ldl", "-lrt"))
-        .add(Arrays.asList("-o", program))
+        .add("-idirafter", CudaTools.newest().root.resolve("include"), "-x", "none")
+        .add(runtime.resolve("lib/libcudart_static.a"), "-pthread", "-ldl", "-lrt")
+        .add("-o", program)
         .run()
         .succeeded();
     return program;

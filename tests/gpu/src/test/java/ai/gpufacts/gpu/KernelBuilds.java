@@ -147,7 +147,7 @@ final class KernelBuilds {
                   + ".reg .b64 p; ld.param.u64 p, [out]; st.u32 [p], 42; ret;%n}%n",
               parts[1], parts[0]);
       Path ptx = Files.write(Places.newFolder().resolve("answer.ptx"), text.getBytes(UTF_8));
-      fatbinary.add(Arrays.asList("--image3=kind=ptx,sm=" + parts[0] + ",file=" + ptx));
+      fatbinary.add("--image3=kind=ptx,sm=" + parts[0] + ",file=" + ptx);
     }
     fatbinary.run().succeeded();
     return output;

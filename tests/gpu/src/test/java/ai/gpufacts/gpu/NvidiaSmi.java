@@ -2,7 +2,6 @@ package ai.gpufacts.gpu;
 
 import ai.gpufacts.support.Command;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -11,7 +10,7 @@ final class NvidiaSmi {
   private NvidiaSmi() {}
 
   static String run(Object... arguments) throws IOException, InterruptedException {
-    return new Command("nvidia-smi").add(Arrays.asList(arguments)).run().succeeded().out.trim();
+    return new Command("nvidia-smi").add(arguments).run().succeeded().out.trim();
   }
 
   static String query(String uuid, String field) throws IOException, InterruptedException {

@@ -80,7 +80,7 @@ class RealCardFaultsTest {
         .env("CUDA_CACHE_DISABLE", 1)
         .command(programs.resolve("with_fault"))
         .add(faults.isEmpty() ? Arrays.asList() : Arrays.asList(each))
-        .add(Arrays.asList("--", programs.resolve(program)))
+        .add("--", programs.resolve(program))
         .add(Arrays.asList(arguments))
         .run();
   }

@@ -29,13 +29,13 @@ class RealCardStreamsCommandTest {
   private static Command fromBinary(Object... program) {
     return Machine.realCard()
         .command(Places.built("gpufacts"), "streams", "--json", "--fail", "--forbid-per-thread")
-        .add(Arrays.asList(program));
+        .add(program);
   }
 
   private static Command fromJar(Object... program) {
     return Machine.realCard()
         .java("-jar", Places.jar(), "streams", "--json", "--fail", "--forbid-per-thread")
-        .add(Arrays.asList(program));
+        .add(program);
   }
 
   private static Set<String> all(JsonObject report, String key) {

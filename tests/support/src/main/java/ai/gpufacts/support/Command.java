@@ -16,7 +16,11 @@ public final class Command {
   private int deadlineMinutes = 10;
 
   public Command(Object... words) {
-    add(Arrays.asList(words));
+    add(words);
+  }
+
+  public Command add(Object... words) {
+    return add(Arrays.asList(words));
   }
 
   public Command add(List<?> words) {

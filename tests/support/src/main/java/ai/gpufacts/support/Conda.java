@@ -29,8 +29,8 @@ public final class Conda {
   private static void create(Path prefix, String... pins) throws IOException, InterruptedException {
     Outcome created =
         new Command(Needs.program("micromamba"), "create", "--quiet", "--yes", "--no-deps")
-            .add(Arrays.asList("--override-channels", "--channel", "conda-forge"))
-            .add(Arrays.asList("--prefix", prefix))
+            .add("--override-channels", "--channel", "conda-forge")
+            .add("--prefix", prefix)
             .add(Arrays.asList(pins))
             .run();
     Needs.that(created.status == 0, Arrays.toString(pins) + " from conda-forge: " + created.err);

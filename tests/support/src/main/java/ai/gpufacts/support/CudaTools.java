@@ -47,7 +47,7 @@ public final class CudaTools {
   }
 
   public Command tool(String name, Object... arguments) {
-    return new Command(root.resolve("bin").resolve(name)).add(Arrays.asList(arguments));
+    return new Command(root.resolve("bin").resolve(name)).add(arguments);
   }
 
   /**

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -38,7 +37,7 @@ public final class FirstRelease {
   }
 
   private static Outcome git(Object... words) throws IOException, InterruptedException {
-    return new Command("git").add(Arrays.asList(words)).in(Places.checkout("")).run();
+    return new Command("git").add(words).in(Places.checkout("")).run();
   }
 
   /** Its own Gradle build would take minutes, and compile every dependency again. */
@@ -85,7 +84,7 @@ public final class FirstRelease {
     write(manifest, Texts.read(manifest).replace("[lib]", "[lib]\nname = \"first_release\""));
     Path target = Places.checkout("target");
     new Command(Needs.program("cargo"), "build", "--locked", "--package", "gpufacts-jni")
-        .add(Arrays.asList("--target-dir", target))
+        .add("--target-dir", target)
         .in(source)
         .run()
         .succeeded();

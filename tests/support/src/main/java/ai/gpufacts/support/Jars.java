@@ -3,7 +3,6 @@ package ai.gpufacts.support;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 
 /** Real jars from Maven Central, fetched once into .tools/. */
 public final class Jars {
@@ -21,7 +20,7 @@ public final class Jars {
             Path partial = Files.createTempDirectory(jars, "partial");
             Outcome maven =
                 new Command(Needs.program("mvn"), "--batch-mode", "--quiet", "dependency:copy")
-                    .add(Arrays.asList("-Dartifact=" + coordinates, "-DoutputDirectory=" + partial))
+                    .add("-Dartifact=" + coordinates, "-DoutputDirectory=" + partial)
                     .in(partial)
                     .run();
             Needs.that(maven.status == 0, coordinates + " from Maven Central: " + maven.out);

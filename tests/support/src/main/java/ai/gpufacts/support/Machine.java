@@ -100,28 +100,27 @@ public final class Machine {
   public Command java(Object... arguments) {
     List<Object> start = new ArrayList<>(launcher);
     start.add(java);
-    return command(start.toArray()).add(options).add(Arrays.asList(arguments));
+    return command(start.toArray()).add(options).add(arguments);
   }
 
   /** Runs the scenario in a new JVM under -Xcheck:jni, and fails if it fails or JNI is misused. */
   public Outcome run(Scenario scenario) throws IOException, InterruptedException {
     Command child = java("-Xcheck:jni", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
     for (String property : Arrays.asList("tests.checkout", "tests.native")) {
-      child.add(Arrays.asList("-D" + property + "=" + System.getProperty(property)));
+      child.add("-D" + property + "=" + System.getProperty(property));
     }
-    child.add(Arrays.asList("-cp", Places.classPath(), Scenario.class.getName()));
+    child.add("-cp", Places.classPath(), Scenario.class.getName());
     return usedJniRightly(child.input(Values.serialise(scenario)).run().succeeded());
   }
 
   /** Runs the command line from the jar. */
   public Outcome jar(Object... arguments) throws IOException, InterruptedException {
-    return usedJniRightly(
-        java("-Xcheck:jni", "-jar", Places.jar()).add(Arrays.asList(arguments)).run());
+    return usedJniRightly(java("-Xcheck:jni", "-jar", Places.jar()).add(arguments).run());
   }
 
   /** Runs the command line's own binary. */
   public Outcome binary(Object... arguments) throws IOException, InterruptedException {
-    return command(Places.built("gpufacts")).add(Arrays.asList(arguments)).run();
+    return command(Places.built("gpufacts")).add(arguments).run();
   }
 
   static Outcome usedJniRightly(Outcome outcome) {

@@ -3,7 +3,6 @@ package ai.gpufacts.support;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 
 /** Builds real shared libraries that have no code, and only a soname and needs. */
 public final class SharedLibraries {
@@ -14,10 +13,10 @@ public final class SharedLibraries {
     Files.createDirectories(file.getParent());
     Command cc =
         new Command(Needs.program("cc"), "-shared", "-nostdlib", "-o", file)
-            .add(Arrays.asList("-Wl,--no-as-needed,-z,noexecstack,-soname," + file.getFileName()))
-            .add(Arrays.asList("-x", "assembler", "/dev/null", "-x", "none"));
+            .add("-Wl,--no-as-needed,-z,noexecstack,-soname," + file.getFileName())
+            .add("-x", "assembler", "/dev/null", "-x", "none");
     for (String need : needs) {
-      cc.add(Arrays.asList(build(Places.newFolder().resolve(need))));
+      cc.add(build(Places.newFolder().resolve(need)));
     }
     cc.run().succeeded();
     return file;

@@ -3,7 +3,6 @@ package ai.gpufacts.support;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 
 /** Whole releases of Spark, with their scripts and PySpark, fetched once from PyPI into .tools/. */
 public final class SparkReleases {
@@ -32,7 +31,7 @@ public final class SparkReleases {
     Path downloads = Places.newFolder();
     Outcome pip =
         new Command(Needs.program("python3"), "-m", "pip", "download", "--quiet", "--no-deps")
-            .add(Arrays.asList("--no-cache-dir", "--dest", downloads, "pyspark==" + version))
+            .add("--no-cache-dir", "--dest", downloads, "pyspark==" + version)
             .withinMinutes(20)
             .run();
     Needs.that(pip.status == 0, "PySpark " + version + " from PyPI: " + pip.err);

@@ -46,7 +46,7 @@ public final class Wheels {
       throws IOException, InterruptedException {
     Outcome pip =
         new Command(Needs.program("python3"), "-m", "pip", "install", "--quiet", "--no-deps")
-            .add(Arrays.asList("--only-binary=:all:", "--target", folder))
+            .add("--only-binary=:all:", "--target", folder)
             .add(flags)
             .add(Arrays.asList(pins))
             .run();

@@ -80,8 +80,8 @@ public final class Wine {
   public static Path compile(Path dll, Object... inputs) throws IOException, InterruptedException {
     Path output = Places.newFolder().resolve(dll.getFileName());
     new Command(fetched("zig/ziglang/zig"), "cc", "-target", "x86_64-windows-gnu", "-shared", "-s")
-        .add(Arrays.asList(inputs))
-        .add(Arrays.asList("-o", output))
+        .add(inputs)
+        .add("-o", output)
         .run()
         .succeeded();
     Files.createDirectories(dll.getParent());
@@ -123,11 +123,7 @@ public final class Wine {
 
   /** Runs a Windows program. */
   public Command command(Object... words) {
-    return new Command(Needs.program("wine"))
-        .add(Arrays.asList(words))
-        .env(variables)
-        .in(folder)
-        .withinMinutes(5);
+    return new Command(Needs.program("wine")).add(words).env(variables).in(folder).withinMinutes(5);
   }
 
   /** Runs the Windows JVM under -Xcheck:jni. */
@@ -135,7 +131,7 @@ public final class Wine {
     Path java = fetched("jdk-windows/Library/lib/jvm/bin/java.exe");
     return command(java, "-Xcheck:jni", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m")
         .add(options)
-        .add(Arrays.asList(arguments));
+        .add(arguments);
   }
 
   /** Runs the scenario in a new Windows JVM, and fails if it fails or JNI is misused. */
@@ -152,12 +148,11 @@ public final class Wine {
 
   /** Runs the command line from the jar. */
   public Outcome jar(Object... arguments) throws IOException, InterruptedException {
-    return Machine.usedJniRightly(
-        java("-jar", path(Places.jar())).add(Arrays.asList(arguments)).run());
+    return Machine.usedJniRightly(java("-jar", path(Places.jar())).add(arguments).run());
   }
 
   /** Runs gpufacts.exe. */
   public Outcome binary(Object... arguments) throws IOException, InterruptedException {
-    return command(built("gpufacts.exe")).add(Arrays.asList(arguments)).run();
+    return command(built("gpufacts.exe")).add(arguments).run();
   }
 }
