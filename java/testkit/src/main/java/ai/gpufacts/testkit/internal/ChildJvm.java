@@ -7,6 +7,7 @@ import java.lang.management.ManagementFactory;
 import java.net.JarURLConnection;
 import java.net.URISyntaxException;
 import java.net.URL;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
@@ -37,10 +38,10 @@ final class ChildJvm {
               + "|-Djava\\.security\\.manager=worker\\..*");
 
   /**
-   * Windows allows 32,767 characters in a command line, and Linux 131,071 bytes in one argument.
-   * The class path may take half of that.
+   * Linux allows 131,071 bytes in one argument. Windows allows 32,767 characters in a command line,
+   * of which the class path may take half.
    */
-  private static final int LONGEST_CLASS_PATH = File.separatorChar == '/' ? 64_000 : 16_000;
+  private static final int LONGEST_CLASS_PATH = File.separatorChar == '/' ? 131_071 : 16_000;
 
   private static final String DEBUG_PORT = "gpufacts.simulate.debugPort";
 
@@ -121,7 +122,7 @@ final class ChildJvm {
       }
     }
     String whole = String.join(File.pathSeparator, entries);
-    boolean fits = whole.length() <= LONGEST_CLASS_PATH;
+    boolean fits = whole.getBytes(StandardCharsets.UTF_8).length <= LONGEST_CLASS_PATH;
     return fits ? whole : jarThatNames(entries, new File(scratch, "class-path.jar"));
   }
 
