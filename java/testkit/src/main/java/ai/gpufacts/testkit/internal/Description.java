@@ -4,9 +4,11 @@ import ai.gpufacts.CudaVersion;
 import ai.gpufacts.DriverRelease;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,6 +30,7 @@ public final class Description {
   private final List<String> gpuLines = new ArrayList<>();
   private final List<Card> cards = new ArrayList<>();
   private final Map<Integer, String> processNames = new HashMap<>();
+  private final Set<String> statesOfLastGpu = new HashSet<>();
   private DriverRelease release;
   private CudaVersion cuda;
   private boolean hasDriver = true;
@@ -68,6 +71,10 @@ public final class Description {
     Matcher setting = SETTING.matcher(item);
     Matcher state = LiveState.ITEM.matcher(given);
     if (state.matches()) {
+      String name = state.group(1).toLowerCase(Locale.ROOT);
+      if (!name.equals("process") && !statesOfLastGpu.add(name)) {
+        throw new IllegalArgumentException("is the second " + name + "= for one GPU");
+      }
       addToGpu(LiveState.lineOf(state, processNames));
     } else if (item.matches("hang\\s*=\\s*cuda")) {
       hangs = true;
@@ -121,6 +128,7 @@ public final class Description {
       throw new IllegalArgumentException("is past the limit of " + MOST_GPUS + " GPUs");
     }
     cards.add(card);
+    statesOfLastGpu.clear();
     gpuLines.add("gpu " + card.capability);
     gpuLines.add("name " + card.name + " (simulated)");
   }

@@ -18,6 +18,7 @@ class DescriptionTest {
       value = {
         "sm_90,|\"\" is none of",
         "mig=2,sm_90|must follow a GPU",
+        "T4,used=1GiB,T4,used=2GiB,USED=3GiB|\"USED=3GiB\" is the second used= for one GPU",
         "sm_90,mig=8|from 1 to 7",
         "error=0|from 1 to 9999",
         "sm_90,driver=new|no release",
