@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_uint};
 
-use crate::folder::record;
+use crate::folder::{machine, record};
 use crate::machine::DescribedGpu;
 use crate::nvml::{NOT_FOUND, NOT_SUPPORTED, unit, units};
 use crate::out::Out;
@@ -15,6 +15,8 @@ const FABRIC_V2: c_uint = 0x0200_0024;
 const VGPU: c_uint = 2;
 /// Row remapping replaced page retirement with Ampere.
 const AMPERE: i32 = 8;
+/// The releases whose record of a process has a fourth word.
+const WITH_LONG_RECORDS: [&str; 3] = ["535.43.", "535.54.", "535.86."];
 
 #[repr(C)]
 struct PciInfo {
@@ -119,8 +121,11 @@ export! {
     }
 
     fn nvmlDeviceGetComputeRunningProcesses_v3(device: usize, count: Option<&mut c_uint>, records: Out<[u64; 3]>) {
-        let processes = unit(device, FUNCTION)?.gpu.processes();
-        records.set_all(processes.into_iter().map(|(id, bytes)| [id, bytes, 0]).collect(), count)
+        let processes = unit(device, FUNCTION)?.gpu.processes().into_iter();
+        if WITH_LONG_RECORDS.iter().any(|start| machine().release.starts_with(start)) {
+            return records.cast().set_all(processes.map(|(id, bytes)| [id, bytes, 0, 0]).collect(), count);
+        }
+        records.set_all(processes.map(|(id, bytes)| [id, bytes, 0]).collect(), count)
     }
 
     fn nvmlDeviceGetMaxMigDeviceCount(device: usize, count: Out<c_uint>) {

@@ -14,6 +14,11 @@ impl<T> Out<T> {
         unsafe { self.0.as_mut() }.map(|slot| *slot = value).ok_or(1)
     }
 
+    /// The same pointer, for a function whose struct differs between releases.
+    pub(crate) fn cast<U>(&self) -> Out<U> {
+        Out(self.0.cast())
+    }
+
     /// Fills an array that has room for `count` items, and leaves their number there. Too little
     /// room gives NVML's code for that.
     pub(crate) fn set_all(&self, items: Vec<T>, count: Option<&mut c_uint>) -> Result<(), i32> {
