@@ -5,8 +5,9 @@ use gpufacts_model::machine::{Identity, NoAnswer};
 use gpufacts_model::{ComputeCapability, Uuid};
 
 use super::driver::Handle;
-use super::{Driver, Error, MemoryInfo, old_uuid};
+use super::{Driver, Error, MemoryInfo, module_files};
 use crate::nvml;
+use crate::nvml::Nvml;
 use crate::once::UntilSuccess;
 use crate::system::Tree;
 use crate::waiting::{Deadline, Lane};
@@ -63,12 +64,18 @@ impl CudaDevice {
 
     fn read_uuid(&self) -> Result<Uuid, Error> {
         let ask = || match self.driver.uuid(self.handle) {
-            Err(Error::MissingSymbol(_)) => {
-                old_uuid::of_card_at(&self.driver.pci_address(self.handle)?).ok_or(Error::NoUuid)
-            }
+            Err(Error::MissingSymbol(_)) => self.uuid_under_old_driver(),
             answer => answer,
         };
         self.uuid.get_or_try(ask).copied()
+    }
+
+    /// Before branch 396, libcuda has no function for the UUID. The kernel's file comes first,
+    /// since NVML may hang.
+    fn uuid_under_old_driver(&self) -> Result<Uuid, Error> {
+        let address = self.driver.pci_address(self.handle)?;
+        let from_nvml = || Uuid::parse(&Nvml::load().ok()?.gpu_at_address(&address)?.uuid().ok()?);
+        module_files::uuid_of_card(&Tree::own(), &address).or_else(from_nvml).ok_or(Error::NoUuid)
     }
 
     /// Reads a `CUdevice_attribute` now. `None` if this driver does not know the id.

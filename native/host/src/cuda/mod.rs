@@ -8,8 +8,7 @@ mod error;
 mod gpus;
 mod kernel_files;
 mod launch;
-mod old_uuid;
-mod release;
+pub(crate) mod module_files;
 mod shortcut;
 mod sys;
 
@@ -20,8 +19,6 @@ pub(crate) use device::LANE;
 pub use driver::{Driver, MemoryInfo};
 pub use error::Error;
 pub use gpus::Gpus;
-pub(crate) use kernel_files::field as information_field;
 pub(crate) use launch::run_trial_kernel;
-pub(crate) use release::{kernel_module, module_kind};
 pub use shortcut::capability as capability_by_shortcut;
 pub(crate) use sys::LIBRARY;

@@ -2,13 +2,11 @@
 
 use gpufacts_model::machine::{Condition, Management, Part};
 
-use crate::cuda::information_field;
+use crate::cuda::module_files::{GPUS, uuid_of_card};
 use crate::nvml;
 use crate::nvml::Nvml;
 use crate::system::Tree;
 use crate::waiting::{Deadline, Run};
-
-const GPUS: &str = "/proc/driver/nvidia/gpus";
 
 /// `started` is NVML's own probe, which is waited for so that NVML starts only once.
 pub(super) fn read(tree: &Tree, started: &Run<Part<Management>>) -> Part<Vec<Condition>> {
@@ -32,10 +30,8 @@ fn with_lost_ones_named(tree: &Tree, mut cards: Vec<Condition>) -> Vec<Condition
         }
     }
     for card in cards.iter_mut().filter(|card| card.is_lost && card.uuid.is_none()) {
-        let file = card.pci_address.as_ref().map(|address| format!("{GPUS}/{address}/information"));
-        let text = file.and_then(|file| tree.text(&file)).unwrap_or_default();
-        let uuid = information_field(&text, "GPU UUID").filter(|uuid| !uuid.contains('?'));
-        card.uuid = uuid.map(str::to_owned);
+        let uuid = card.pci_address.as_ref().and_then(|address| uuid_of_card(tree, address));
+        card.uuid = uuid.map(|uuid| uuid.to_string());
     }
     cards
 }
@@ -47,14 +43,15 @@ mod tests {
 
     #[test]
     fn a_lost_card_is_named_only_where_it_can_be_no_other() {
+        let uuid = "GPU-3f9c88e1-77d0-4b2a-9c1b-0123456789ab";
         let files = Files::of(&[
             ("/proc/driver/nvidia/gpus/0000:01:00.0/information", "GPU UUID: \t GPU-a"),
-            ("/proc/driver/nvidia/gpus/0000:02:00.0/information", "GPU UUID: \t GPU-b"),
+            ("/proc/driver/nvidia/gpus/0000:02:00.0/information", &format!("GPU UUID: \t {uuid}")),
         ]);
         let lost = Condition { is_lost: true, ..Condition::default() };
         let well = Condition { pci_address: Some("0000:01:00.0".into()), ..Condition::default() };
         let named = with_lost_ones_named(&files.tree(), vec![lost.clone(), well]).remove(0);
-        assert_eq!(named.pci_address.unwrap() + " " + &named.uuid.unwrap(), "0000:02:00.0 GPU-b");
+        assert_eq!([named.pci_address.unwrap(), named.uuid.unwrap()], ["0000:02:00.0", uuid]);
         assert_eq!(with_lost_ones_named(&files.tree(), vec![lost])[0].pci_address, None);
     }
 }

@@ -8,8 +8,8 @@ use gpufacts_model::cuda::environment::MPS_FOLDER;
 use gpufacts_model::machine::{Kernel, Module, PciDevice};
 
 use super::{kernel_config, nodes, surroundings, unloaded};
-use crate::cuda::{kernel_module, module_kind};
-use crate::system::{Tree, place};
+use crate::cuda::module_files::{kernel_module, module_kind};
+use crate::system::{NODE_MAKERS, Tree, place};
 
 const NVIDIA_VENDOR: &str = "0x10de";
 /// Display and 3D controllers. NVIDIA's audio functions and switches have other classes.
@@ -44,7 +44,7 @@ pub(super) fn read(tree: &Tree, reader: unloaded::ModuleReader) -> Kernel {
         place: place::read(quiet, is_wsl),
         is_jetson: has("/etc/nv_tegra_release") || says(&family, "tegra"),
         unloaded: lacks_module.then(|| unloaded::read(quiet, release.as_deref(), reader)),
-        has_node_maker: has("/usr/bin/nvidia-modprobe"),
+        has_node_maker: has(NODE_MAKERS[0]),
         has_hmm_with_kaslr: hmm_is_off.as_deref() == Some("N")
             && quiet.text("/proc/cmdline").is_some_and(|line| !line.contains("nokaslr")),
         lacks_shared_addressing: pci.iter().flatten().any(PciDevice::shares_page_tables)

@@ -4,10 +4,10 @@ use std::io::ErrorKind;
 
 use gpufacts_model::machine::{BadNode, CardAccess, Kernel, NodeFault};
 
-use crate::system::{Access, Node, Tree};
+use crate::cuda::module_files::{OPTIONS, exclusions};
+use crate::system::{Access, NVIDIA_MAJOR, Node, Tree};
 use crate::waiting::step;
 
-const NVIDIA_MAJOR: u32 = 195;
 const UVM: &str = "/dev/nvidia-uvm";
 /// A Jetson's memory manager, which CUDA opens only to read.
 const NVMAP: &str = "/dev/nvmap";
@@ -52,31 +52,26 @@ pub(super) fn read(tree: &Tree, kernel: &Kernel) -> Vec<BadNode> {
 /// A fault of the cards' nodes, if not one of them can be used. A scheduler forbids the cards of
 /// other jobs, so some bad nodes are normal.
 fn of_every_card(tree: &Tree) -> Option<BadNode> {
-    let faults: Option<Vec<_>> = card_nodes(tree).map(|path| needed(tree, &path)).collect();
+    let faults: Option<Vec<_>> =
+        tree.card_nodes().iter().map(|(_, node)| refused(tree, node)).collect();
     faults?.pop().or_else(|| needed(tree, "/dev/nvidia0"))
-}
-
-fn card_nodes(tree: &Tree) -> impl Iterator<Item = String> {
-    let is_card = |name: &str| name.strip_prefix("nvidia").is_some_and(|n| n.parse::<u8>().is_ok());
-    tree.names("/dev", &is_card).into_iter().map(|name| format!("/dev/{name}"))
 }
 
 /// Counts the cards that this process may open, and those that are kept from it.
 pub(super) fn card_access(tree: &Tree) -> CardAccess {
     // A sandbox may hide a card by mounting /dev/null over its node.
     let is_drivers = |node: &Node| node.numbers.is_some_and(|(major, _)| major == NVIDIA_MAJOR);
-    let nodes = card_nodes(tree).filter_map(|path| tree.node(&path));
+    let nodes = tree.card_nodes().into_iter().map(|(_, node)| node);
     let (open, closed): (Vec<_>, Vec<_>) =
         nodes.partition(|node| is_drivers(node) && refused(tree, node).is_none());
-    let options = tree.text("/proc/driver/nvidia/params").unwrap_or_default();
-    // `GpuBlacklist` is the option's former name.
-    let lists = options
-        .lines()
-        .filter(|line| line.starts_with("ExcludedGpus:") || line.starts_with("GpuBlacklist:"));
+    let options = tree.text(OPTIONS).unwrap_or_default();
     CardAccess {
         open_nodes: open.len(),
         closed_nodes: closed.len(),
-        excluded_cards: lists.map(|line| line.matches("GPU-").count()).max().unwrap_or(0),
+        excluded_cards: exclusions(&options)
+            .map(|list| list.matches("GPU-").count())
+            .max()
+            .unwrap_or(0),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The system's own memory, which some GPUs share.
 
-use super::Tree;
+use super::{Tree, field};
 
 /// The system's memory in bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,12 +18,10 @@ impl Tree {
 }
 
 fn parse(meminfo: &str) -> Option<Memory> {
-    let bytes = |key| {
-        let value = meminfo.lines().find_map(|line| line.strip_prefix(key))?;
-        value.trim().strip_suffix(" kB")?.parse::<u64>().ok()?.checked_mul(1024)
-    };
-    let total = bytes("MemTotal:")?;
-    Some(Memory { total, available: bytes("MemAvailable:")?.min(total) })
+    let bytes =
+        |name| field(meminfo, name)?.strip_suffix(" kB")?.parse::<u64>().ok()?.checked_mul(1024);
+    let total = bytes("MemTotal")?;
+    Some(Memory { total, available: bytes("MemAvailable")?.min(total) })
 }
 
 #[cfg(test)]

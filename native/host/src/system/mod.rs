@@ -13,12 +13,14 @@ pub(crate) mod process_names;
 mod real_path;
 #[cfg(test)]
 pub(crate) mod testing;
+mod text;
 mod tree;
 mod windows;
 
 pub use load_error::LoadError;
 pub(crate) use loader::Located;
 pub use names::{matches as matches_name, numbers};
-pub(crate) use node::{Access, Node};
+pub(crate) use node::{Access, NODE_MAKERS, NVIDIA_MAJOR, Node};
 pub use real_path::resolved;
+pub(crate) use text::field;
 pub use tree::Tree;

@@ -5,6 +5,12 @@ use std::path::PathBuf;
 
 use super::Tree;
 
+/// The major number of the cards' nodes and of `/dev/nvidiactl`.
+pub(crate) const NVIDIA_MAJOR: u32 = 195;
+/// The programs that give each card of a host its node. libcuda runs the first, and Ubuntu's udev
+/// rules the second.
+pub(crate) const NODE_MAKERS: [&str; 2] = ["/usr/bin/nvidia-modprobe", "/sbin/ub-device-create"];
+
 /// An entry under `/dev` that should be a character device.
 #[derive(Debug, Clone)]
 pub(crate) struct Node {
@@ -84,6 +90,14 @@ impl Tree {
     #[cfg(not(unix))]
     pub(crate) fn node(&self, _path: &str) -> Option<Node> {
         None
+    }
+
+    /// The N of each `/dev/nvidiaN`, with its node, from the highest.
+    pub(crate) fn card_nodes(&self) -> Vec<(u32, Node)> {
+        let minor_of = |name: &str| name.strip_prefix("nvidia")?.parse::<u32>().ok();
+        let names = self.names("/dev", &|name| minor_of(name).is_some());
+        let describe = |name: &String| Some((minor_of(name)?, self.node(&format!("/dev/{name}"))?));
+        names.iter().filter_map(describe).collect()
     }
 
     /// The major number that the running kernel gave to a driver of character devices.

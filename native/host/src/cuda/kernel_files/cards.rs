@@ -3,10 +3,9 @@
 use gpufacts_model::cards::Model;
 use gpufacts_model::{ComputeCapability, DriverRelease};
 
-use super::PROC;
 use super::doubt::FileDoubt;
-use crate::cuda::release::module_kind;
-use crate::system::Tree;
+use crate::cuda::module_files::{GPUS, module_kind};
+use crate::system::{Tree, field};
 
 /// This folder links to each device that NVIDIA's module holds, and so spares a walk of the bus.
 pub(super) const BOUND: &str = "/sys/bus/pci/drivers/nvidia";
@@ -71,7 +70,7 @@ impl BoundCard {
     /// `None` if reading the file could do harm, or if it is hidden, as NVIDIA's container runtime
     /// hides it for the cards that it does not grant.
     pub(super) fn information(&self, tree: &Tree, harmless: Harmless) -> Option<Information> {
-        let file = tree.find(format!("{PROC}/gpus/{}/information", self.address))?;
+        let file = tree.find(format!("{GPUS}/{}/information", self.address))?;
         let device = format!("{BOUND}/{}", self.address);
         let may_read = match harmless {
             Harmless::WhileAwake => tree
@@ -108,9 +107,4 @@ pub(super) fn shared_capability(
         return Err(FileDoubt::Unsupported);
     }
     Ok(first.capability)
-}
-
-/// The value on the line `name: value`.
-pub(crate) fn field<'text>(text: &'text str, name: &str) -> Option<&'text str> {
-    text.lines().find_map(|line| Some(line.strip_prefix(name)?.strip_prefix(':')?.trim()))
 }

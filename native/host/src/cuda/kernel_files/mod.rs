@@ -15,17 +15,11 @@ use gpufacts_model::cuda::environment::first_bad_entry;
 use gpufacts_model::machine::Place;
 use gpufacts_model::{ComputeCapability, DriverRelease};
 
-use super::release::kernel_module;
-use crate::system::{Tree, place};
-pub(crate) use cards::field;
+use super::module_files::{OPTIONS, exclusions, kernel_module};
+use crate::system::{NODE_MAKERS, Tree, field, place};
 use cards::{BoundCard, Harmless, shared_capability};
 use doubt::FileDoubt;
 use nodes::CardNodes;
-
-const PROC: &str = "/proc/driver/nvidia";
-/// The programs that give each card of a host its node. libcuda runs the first, and Ubuntu's udev
-/// rules the second.
-const NODE_MAKERS: [&str; 2] = ["/usr/bin/nvidia-modprobe", "/sbin/ub-device-create"];
 
 /// The capability of every GPU that a libcuda of this release would show, if that is certain.
 pub(crate) fn capability(
@@ -36,8 +30,11 @@ pub(crate) fn capability(
     if kernel_module(tree).is_none_or(|(loaded, _)| loaded != *release) {
         return Err(FileDoubt::Release);
     }
-    let settings = tree.text(&format!("{PROC}/params")).ok_or(FileDoubt::Hidden)?;
-    check_exclusions(&settings)?;
+    let options = tree.text(OPTIONS).ok_or(FileDoubt::Hidden)?;
+    // An excluded GPU keeps its device node and its link in `/sys`, although CUDA does not show it.
+    if exclusions(&options).any(|list| list != "\"\"") {
+        return Err(FileDoubt::Excluded);
+    }
     let nodes = CardNodes::read(tree)?;
     if nodes.granted.iter().any(|&minor| has_mig_instances(tree, minor)) {
         return Err(FileDoubt::Mig);
@@ -45,7 +42,7 @@ pub(crate) fn capability(
     let cards = BoundCard::all(tree)?;
 
     // With this setting, which is the default, libcuda makes a missing node and mends a wrong mode.
-    let makes_nodes = field(&settings, "ModifyDeviceFiles") != Some("0");
+    let makes_nodes = field(&options, "ModifyDeviceFiles") != Some("0");
     let needs_uuids = visible_devices.is_some_and(|list| list.contains("GPU-"));
     let is_host = || place::read(tree, false) == Some(Place::Host);
     let has_every_card = makes_nodes
@@ -104,20 +101,9 @@ fn own_capability(
     Ok((shared, uuids))
 }
 
-/// Fails if the module's parameters exclude any GPU. An excluded GPU keeps its device node and its
-/// link in `/sys`, although CUDA does not show it.
-fn check_exclusions(settings: &str) -> Result<(), FileDoubt> {
-    let lists = ["ExcludedGpus", "GpuBlacklist"].map(|name| field(settings, name));
-    if lists.into_iter().flatten().all(|list| list == "\"\"") {
-        Ok(())
-    } else {
-        Err(FileDoubt::Excluded)
-    }
-}
-
 /// Whether a GPU has a MIG instance. Its `mig` folder exists even with MIG off, so only the entries
 /// count.
 fn has_mig_instances(tree: &Tree, minor: u32) -> bool {
-    let folder = format!("{PROC}/capabilities/gpu{minor}/mig");
+    let folder = format!("/proc/driver/nvidia/capabilities/gpu{minor}/mig");
     !tree.names(&folder, &|name| name.starts_with("gi")).is_empty()
 }

@@ -1,9 +1,8 @@
 //! Which of the nodes `/dev/nvidiaN` this process may open.
 
 use super::doubt::FileDoubt;
-use crate::system::{Access, Node, Tree};
+use crate::system::{Access, NVIDIA_MAJOR, Node, Tree};
 
-const NVIDIA_MAJOR: u32 = 195;
 const CONTROL_MINOR: u32 = 255;
 
 /// The N of the cards' nodes. A node that only its mode forbids is in neither list: like a missing
@@ -31,13 +30,8 @@ impl CardNodes {
                 return Err(FileDoubt::Nodes);
             }
         }
-        let minor_of = |name: &str| name.strip_prefix("nvidia")?.parse::<u32>().ok();
         let mut nodes = Self::default();
-        for name in tree.names("/dev", &|name| minor_of(name).is_some()) {
-            let (Some(minor), Some(node)) = (minor_of(&name), tree.node(&format!("/dev/{name}")))
-            else {
-                continue;
-            };
+        for (minor, node) in tree.card_nodes() {
             let is_true = has_numbers(&node, (NVIDIA_MAJOR, minor));
             match node.access(true) {
                 Access::Granted if is_true => nodes.granted.push(minor),

@@ -4,6 +4,7 @@ use super::cards::BOUND;
 use super::*;
 use crate::system::testing::Files;
 
+const PROC: &str = "/proc/driver/nvidia";
 const H100: &str = "0x2330";
 const T4: &str = "0x1eb8";
 const P400: &str = "0x1cb3";
