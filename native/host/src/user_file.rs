@@ -4,10 +4,10 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
 use std::path::{self, Path};
 
+use crate::system::MOST_LINKS;
+
 /// The name that stands for standard input or output.
 pub(crate) const STANDARD_STREAM: &str = "-";
-/// As many links as Linux follows for one name.
-const MOST_LINKS: usize = 40;
 
 /// Writes `text` to `file`. A plain file is then whole and new, or as it was, wherever its folder and
 /// its owner allow that.

@@ -4,12 +4,11 @@ use std::ffi::{c_int, c_uint};
 
 use crate::folder::{machine, record};
 use crate::machine::DescribedGpu;
-use crate::nvml::{NOT_FOUND, NOT_SUPPORTED, unit, units};
+use crate::nvml::{NOT_FOUND, NOT_SUPPORTED, VERSION_MISMATCH, unit, units};
 use crate::out::Out;
 
 const COMPUTE_MODE: i32 = 20;
 const RECOVERY_ACTION: c_uint = 230;
-const VERSION_MISMATCH: c_int = 25;
 const SRAM_V1: c_uint = 0x0100_0068;
 const FABRIC_V2: c_uint = 0x0200_0024;
 const VGPU: c_uint = 2;

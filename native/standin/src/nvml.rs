@@ -14,7 +14,7 @@ const UNINITIALIZED: i32 = 1;
 const INVALID_ARGUMENT: i32 = 2;
 pub(crate) const NOT_SUPPORTED: i32 = 3;
 pub(crate) const NOT_FOUND: i32 = 6;
-const ARGUMENT_VERSION_MISMATCH: i32 = 25;
+pub(crate) const VERSION_MISMATCH: i32 = 25;
 
 /// What the driver keeps for itself, which NVML counts in the total and CUDA does not.
 const RESERVED_BYTES: u64 = 480 << 20;
@@ -43,9 +43,13 @@ pub(crate) fn unit(handle: usize, function: &str) -> Result<Unit, i32> {
 }
 
 /// The card's place in PCI order. MIG instances have no sensors of their own.
-pub(crate) fn card(handle: usize, function: &str) -> Result<c_uint, i32> {
+fn card(handle: usize, function: &str) -> Result<c_uint, i32> {
     let unit = unit(handle, function)?;
     unit.instance.map_or(Ok(unit.gpu.index as c_uint), |_| Err(INVALID_ARGUMENT))
+}
+
+pub(crate) fn milliwatts(handle: usize, function: &str) -> Result<c_uint, i32> {
+    Ok(70_500 + 1000 * card(handle, function)?)
 }
 
 /// A card after the first is at its power cap, unless its load is described.
@@ -115,7 +119,7 @@ export! {
         let (usable, free) = (unit.memory(), unit.free_memory());
         let memory = memory.ok_or(INVALID_ARGUMENT)?;
         if memory.version != 0x0200_0028 {
-            return Err(ARGUMENT_VERSION_MISMATCH);
+            return Err(VERSION_MISMATCH);
         }
         memory.total_reserved_free_used = [usable + RESERVED_BYTES, RESERVED_BYTES, free, usable - free];
         Ok(())
@@ -141,8 +145,8 @@ export! {
         }
     }
 
-    fn nvmlDeviceGetPowerUsage(device: usize, milliwatts: Out<c_uint>) {
-        milliwatts.set(70_500 + 1000 * card(device, FUNCTION)?)
+    fn nvmlDeviceGetPowerUsage(device: usize, power: Out<c_uint>) {
+        power.set(milliwatts(device, FUNCTION)?)
     }
 
     fn nvmlDeviceGetEnforcedPowerLimit(device: usize, milliwatts: Out<c_uint>) {

@@ -3,7 +3,7 @@
 use std::ffi::c_uint;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use crate::nvml::{NOT_SUPPORTED, POWER_CAP, card, clock_events, unit};
+use crate::nvml::{NOT_SUPPORTED, POWER_CAP, clock_events, milliwatts, unit};
 use crate::out::Out;
 
 const PERIOD_MICROS: u64 = 200_000;
@@ -27,7 +27,7 @@ export! {
     }
 
     fn nvmlDeviceGetTotalEnergyConsumption(device: usize, millijoules: Out<u64>) {
-        let milliwatts = 70_500 + 1000 * u64::from(card(device, FUNCTION)?);
+        let milliwatts = u64::from(milliwatts(device, FUNCTION)?);
         millijoules.set(milliwatts * now().as_millis() as u64 / 1000)
     }
 

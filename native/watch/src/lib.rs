@@ -29,12 +29,8 @@ pub use rules::{Mode, Rules, Stream};
 pub use table::newest_cuda;
 pub use watch::Watch;
 
-/// Property tests draw the same cases on every run.
 #[cfg(test)]
-fn seeded() -> proptest::test_runner::Config {
-    proptest::test_runner::Config {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Default::default()
-    }
-}
+#[path = "../../seeded.rs"]
+mod seeded;
+#[cfg(test)]
+use seeded::seeded;

@@ -125,12 +125,8 @@ impl CudaDevice {
     /// asked. Otherwise NVML is, because a context made for the question would itself take half a
     /// gigabyte. A GPU that shares the system's memory gives the system's figures.
     pub fn memory(&'static self, deadline: Deadline) -> Result<MemoryInfo, Error> {
-        // On such a GPU NVML refuses to answer, and a context counts the kernel's reclaimable cache
-        // as used.
-        if self.is_integrated
-            && let Some(system) = Tree::own().memory()
-        {
-            return Ok(MemoryInfo { free: system.available, total: system.total });
+        if let Some(memory) = self.shared_memory() {
+            return Ok(memory);
         }
         if let Some(memory) = self.memory_of_context()? {
             return Ok(memory);
@@ -143,6 +139,17 @@ impl CudaDevice {
             })?;
         let total = LANE.ask(deadline, || self.driver.total_memory(self.handle))??;
         Ok(MemoryInfo { free, total })
+    }
+
+    /// The system's memory, if this GPU has none of its own. On such a GPU NVML refuses to answer,
+    /// and a context counts the kernel's reclaimable cache as used.
+    pub(crate) fn shared_memory(&self) -> Option<MemoryInfo> {
+        if !self.is_integrated {
+            return None;
+        }
+        Tree::own()
+            .memory()
+            .map(|system| MemoryInfo { free: system.available, total: system.total })
     }
 
     /// Whether this process is known to have a primary context on this GPU.

@@ -4,8 +4,10 @@
 //! other GPUs. So each is trusted only where the driver would surely say the same.
 
 use gpufacts_model::ComputeCapability;
-use gpufacts_model::cuda::environment::{DEVICE_ORDER, DEVICE_ORDERS, VISIBLE_DEVICES};
-use gpufacts_model::cuda::{environment, release_in_file_name};
+use gpufacts_model::cuda::environment::{
+    DEVICE_ORDER, DEVICE_ORDERS, MPS_FOLDER, VISIBLE_DEVICES, first_bad_entry,
+};
+use gpufacts_model::cuda::release_in_file_name;
 use gpufacts_model::machine::NoAnswer;
 
 use super::Driver;
@@ -82,7 +84,7 @@ pub fn capability(driver: &Driver) -> Result<ComputeCapability, Doubt> {
     }
     if let Some(list) = visible_devices {
         let uuids = gpus.iter().map(nvml::NvmlGpu::uuid).collect::<Result<Vec<_>, _>>()?;
-        if environment::first_bad_entry(&list, &uuids).is_some() {
+        if first_bad_entry(&list, &uuids).is_some() {
             return Err(Doubt::Variable(VISIBLE_DEVICES));
         }
     }
@@ -92,9 +94,9 @@ pub fn capability(driver: &Driver) -> Result<ComputeCapability, Doubt> {
 /// The platforms on which NVML and CUDA can disagree. Each has a name, the files that reveal it,
 /// and the prefixes of the variables that reveal it.
 const PLATFORMS: [(&str, &[&str], &[&str]); 3] = [
-    ("Tegra", &["etc/nv_tegra_release", "sys/module/tegra_fuse"], &[]),
-    ("WSL", &["dev/dxg"], &["WSL_DISTRO_NAME", "WSL_INTEROP"]),
-    ("MPS, which renumbers devices", &["tmp/nvidia-mps"], &["CUDA_MPS_"]),
+    ("Tegra", &["/etc/nv_tegra_release", "/sys/module/tegra_fuse"], &[]),
+    ("WSL", &["/dev/dxg"], &["WSL_DISTRO_NAME", "WSL_INTEROP"]),
+    ("MPS, which renumbers devices", &[MPS_FOLDER], &["CUDA_MPS_"]),
 ];
 
 fn doubtful_platform(tree: &Tree, variables: &[String]) -> Option<&'static str> {

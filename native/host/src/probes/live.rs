@@ -9,7 +9,6 @@ use super::driver;
 use super::wanted::{Detail, Wanted};
 use crate::cuda::Gpus;
 use crate::nvml::Reading;
-use crate::system::Tree;
 use crate::waiting::Deadline;
 
 pub(super) fn add(machine: &mut Machine, wanted: Wanted, deadline: Deadline) {
@@ -25,13 +24,16 @@ pub(super) fn add(machine: &mut Machine, wanted: Wanted, deadline: Deadline) {
     for (gpu, device) in gpus.iter_mut().zip(known.all()) {
         let Some(identity) = gpu.identity.found() else { continue };
         let status = machine.statuses.get(&identity.uuid.to_string());
-        let is_shared = identity.integrated && detail != Detail::Identity;
-        let of_system = is_shared.then(|| Some(Tree::own().memory()?.available)).flatten();
-        // A listing asks the thread's context, so as to agree with `memGetInfo`. A report does not,
-        // because that call cannot have a deadline.
-        let of_context =
-            || (detail == Detail::Listing).then(|| Some(device.memory_of_context().ok()??.free))?;
-        gpu.free_memory_bytes = of_system.or_else(of_context).or_else(|| status?.free_memory_bytes);
+        let own = match detail {
+            Detail::Identity => None,
+            // A listing asks the thread's context, so as to agree with `memGetInfo`. A report does
+            // not, because that call cannot have a deadline.
+            Detail::Listing => {
+                device.shared_memory().or_else(|| device.memory_of_context().ok()?)
+            }
+            Detail::Report => device.shared_memory(),
+        };
+        gpu.free_memory_bytes = own.map(|memory| memory.free).or_else(|| status?.free_memory_bytes);
         gpu.attributes = driver::attributes(device, detail, deadline.at_least(super::GRACE));
         gpu.is_in_own_use = gpu.attribute(COMPUTE_MODE) == Some(EXCLUSIVE)
             && device.is_in_use(deadline.at_least(super::GRACE));

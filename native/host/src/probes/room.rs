@@ -5,7 +5,6 @@ use gpufacts_model::machine::{Identity, Machine, Part, Room};
 use super::GRACE;
 use crate::cuda::{CudaDevice, Gpus};
 use crate::nvml;
-use crate::system::Tree;
 use crate::system::process_names::with_names;
 use crate::waiting::Deadline;
 
@@ -23,10 +22,9 @@ pub(super) fn add(machine: &mut Machine, deadline: Deadline) {
 }
 
 fn read(device: &'static CudaDevice, gpu: &Identity, has_nvml: bool, deadline: Deadline) -> Room {
-    let of_system = gpu.integrated.then(|| Tree::own().memory()).flatten();
     let of_nvml = || has_nvml.then(|| nvml::free_memory(gpu.uuid, deadline).ok()).flatten();
     let mut room = Room {
-        free_bytes: of_system.map(|memory| memory.available).or_else(of_nvml),
+        free_bytes: device.shared_memory().map(|memory| memory.free).or_else(of_nvml),
         has_own_context: device.has_threads_context().unwrap_or(false)
             || device.is_in_use(deadline),
         holders: None,

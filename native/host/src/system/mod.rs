@@ -23,4 +23,5 @@ pub use names::{matches as matches_name, numbers};
 pub(crate) use node::{Access, NODE_MAKERS, NVIDIA_MAJOR, Node};
 pub use real_path::resolved;
 pub(crate) use text::field;
+pub(crate) use tree::MOST_LINKS;
 pub use tree::Tree;

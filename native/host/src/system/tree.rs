@@ -17,7 +17,7 @@ use crate::simulation;
 use crate::waiting::step;
 
 /// The most links to follow for one name, which is as many as Linux follows.
-const MOST_LINKS: u32 = 40;
+pub(crate) const MOST_LINKS: u32 = 40;
 const MOST_NOTES: usize = 100;
 /// The largest text file that is read. A real `version.json` is about 3 KiB.
 const LARGEST_TEXT: u64 = 64 << 10;

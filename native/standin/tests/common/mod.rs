@@ -1,12 +1,15 @@
 //! What the tests that compare the shortcut with the driver share. A driver initialises once in a
 //! process, so each case runs the test's binary again.
 
+#[path = "../../../seeded.rs"]
+mod seeded;
+
 use std::env;
 use std::process::Command;
 
 use gpufacts_host::Deadline;
 use gpufacts_host::cuda::{Driver, Gpus, capability_by_shortcut};
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::test_runner::{Config, TestRunner};
 
 /// A command that runs one test of this binary, in an empty environment.
 pub fn child(test: &str) -> Command {
@@ -33,6 +36,5 @@ pub fn answer_as_child() {
 
 /// A runner that draws the same cases on every run.
 pub fn seeded_runner(cases: u32) -> TestRunner {
-    let rng_seed = RngSeed::Fixed(1);
-    TestRunner::new(Config { cases, rng_seed, failure_persistence: None, ..Config::default() })
+    TestRunner::new(Config { cases, ..seeded::seeded() })
 }
