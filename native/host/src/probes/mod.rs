@@ -15,6 +15,7 @@ mod kernel_config;
 mod libraries;
 mod live;
 mod nodes;
+mod pci;
 mod process;
 mod room;
 mod surroundings;
