@@ -2,7 +2,7 @@
 //!
 //! Copy it into a folder as `libcuda.so.1` and as `libnvidia-ml.so.1`, or on Windows as
 //! `nvcuda.dll` and `nvml.dll`, and describe the machine in `machine.txt` beside them (see
-//! [`machine`]). Calls with side effects are appended to `calls.log` there, if that file exists.
+//! `machine.rs`). Calls with side effects are appended to `calls.log` there, if that file exists.
 //! The suite in `tests/gpu` checks that it behaves as a real driver does.
 //!
 //! It shares no code with the `gpufacts` crate, so that one mistake cannot be made on both sides.
@@ -22,13 +22,12 @@ macro_rules! export {
     )+};
 }
 
-pub mod machine;
-
 mod cu_result;
 mod cuda;
 mod folder;
 mod health;
 mod launch;
+mod machine;
 mod nvml;
 mod out;
 mod visibility;

@@ -32,7 +32,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 /// A described machine.
-pub struct DescribedMachine {
+pub(crate) struct DescribedMachine {
     pub(crate) release: String,
     pub(crate) level: i32,
     pub(crate) highest_attribute: i32,
@@ -47,8 +47,8 @@ pub(crate) struct DescribedGpu {
     pub(crate) index: usize,
     pub(crate) capability: (i32, i32),
     pub(crate) name: String,
-    pub(crate) memory: u64,
-    pub(crate) address: Option<String>,
+    memory: u64,
+    address: Option<String>,
     uuid: Option<u128>,
     pub(crate) speed: i32,
     pub(crate) mig_instances: Option<u8>,
@@ -178,7 +178,7 @@ impl DescribedGpu {
         }
     }
 
-    pub(crate) fn pci_bus(&self) -> i32 {
+    fn pci_bus(&self) -> i32 {
         0x1a + self.index as i32
     }
 

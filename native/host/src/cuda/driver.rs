@@ -66,7 +66,7 @@ impl Driver {
     }
 
     /// What [`Self::get`] gave, if it has succeeded.
-    pub fn known() -> Option<&'static Self> {
+    pub(super) fn known() -> Option<&'static Self> {
         DRIVER.get()
     }
 
@@ -86,7 +86,7 @@ impl Driver {
     }
 
     /// The file that was loaded, with links resolved.
-    pub fn file(&self) -> Option<&Path> {
+    pub(crate) fn file(&self) -> Option<&Path> {
         self.file.as_deref()
     }
 
@@ -237,7 +237,7 @@ impl Driver {
         // SAFETY: after a success, the pointer is to a constant in the driver, which stays loaded.
         unsafe {
             let found = self.functions.cuGetErrorName.get().ok()?(code, &mut name) == 0;
-            (found && !name.is_null()).then(|| CStr::from_ptr(name).to_str().ok())?
+            if found && !name.is_null() { CStr::from_ptr(name).to_str().ok() } else { None }
         }
     }
 }

@@ -10,8 +10,7 @@ use super::error::{Error, NOT_SUPPORTED};
 use super::sys;
 use crate::dylib;
 use crate::once::UntilSuccess;
-use crate::system::Tree;
-use crate::system::descriptors;
+use crate::system::{Tree, descriptors};
 use crate::waiting::{Deadline, Lane};
 
 /// Calls an NVML function and checks its result. Needs an `unsafe` block around it.
@@ -182,16 +181,21 @@ impl NvmlGpu<'_> {
         }
         // Drivers before 510 lack the newer call, and others have refused it with various codes.
         let older: Result<sys::nvmlMemory_t, Error> = read!(self, nvmlDeviceGetMemoryInfo());
-        older.map(|it| Memory { used: it.used, free: it.free, is_all_held: false }).or_else(
-            |error| {
-                self.shared_memory().filter(|_| error.code() == Some(NOT_SUPPORTED)).ok_or(error)
-            },
-        )
+        match older {
+            Ok(it) => Ok(Memory { used: it.used, free: it.free, is_all_held: false }),
+            Err(error @ Error::Call { code: NOT_SUPPORTED, .. }) => {
+                self.shared_memory().ok_or(error)
+            }
+            Err(error) => Err(error),
+        }
     }
 
     /// The system's memory, if this GPU has none of its own.
     fn shared_memory(&self) -> Option<Memory> {
-        let system = self.capability().ok()?.is_integrated().then(|| Tree::own().memory())??;
+        if !self.capability().ok()?.is_integrated() {
+            return None;
+        }
+        let system = Tree::own().memory()?;
         Some(Memory {
             used: system.total - system.available,
             free: system.available,

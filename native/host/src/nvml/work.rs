@@ -34,14 +34,14 @@ pub(crate) fn look(
         power_nanos: number(|gpu| gpu.nanos_held_by(sys::NVML_PERF_POLICY_POWER)),
         heat_nanos: number(|gpu| gpu.nanos_held_by(sys::NVML_PERF_POLICY_THERMAL)),
     };
-    Look {
-        used_bytes: number(|gpu| Ok(gpu.memory()?.used)),
-        processes: gpu.clone().and_then(|gpu| gpu.holders().map_err(reason)).map(name),
+    let used_bytes = number(|gpu| Ok(gpu.memory()?.used));
+    let processes = gpu.clone().and_then(|gpu| gpu.holders().map_err(reason)).map(name);
+    let work = is_whole.then(|| {
+        let counters = counters();
         // The samples come last, since their ages count from the end of the look.
-        work: is_whole
-            .then(counters)
-            .map(|counters| (gpu.clone().and_then(|gpu| gpu.samples().map_err(reason)), counters)),
-    }
+        (gpu.clone().and_then(|gpu| gpu.samples().map_err(reason)), counters)
+    });
+    Look { used_bytes, processes, work }
 }
 
 impl NvmlGpu<'_> {
@@ -53,22 +53,13 @@ impl NvmlGpu<'_> {
 
     /// The driver's whole buffer, from the oldest sample.
     fn samples(&self) -> Result<Vec<Sample>, Error> {
-        let (mut buffer, mut count) =
-            (vec![sys::nvmlSample_t::default(); MOST_SAMPLES], MOST_SAMPLES as c_uint);
-        let (kind, mut value_type) = (sys::NVML_GPU_UTILIZATION_SAMPLES, 0);
+        let mut buffer = vec![sys::nvmlSample_t::default(); MOST_SAMPLES];
+        let (mut count, mut value_type) = (MOST_SAMPLES as c_uint, 0);
+        let (gpu, kind, list) =
+            (self.handle, sys::NVML_GPU_UTILIZATION_SAMPLES, buffer.as_mut_ptr());
         // SAFETY: the handle is NVML's, and the buffer has room for `count` samples.
         match unsafe {
-            call!(
-                self.nvml,
-                nvmlDeviceGetSamples(
-                    self.handle,
-                    kind,
-                    0,
-                    &mut value_type,
-                    &mut count,
-                    buffer.as_mut_ptr()
-                )
-            )
+            call!(self.nvml, nvmlDeviceGetSamples(gpu, kind, 0, &mut value_type, &mut count, list))
         } {
             Err(Error::Call { code: NOT_FOUND, .. }) => return Ok(Vec::new()),
             Ok(()) if value_type != sys::NVML_VALUE_TYPE_UNSIGNED_INT => {

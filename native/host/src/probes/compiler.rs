@@ -14,7 +14,9 @@ pub(super) fn read(tree: &Tree, drivers: &[DriverFile]) -> Option<Compiler> {
     let driver = drivers.iter().find(|it| it.through.is_some())?;
     let is_real = tree.source() != Source::Simulation
         && matches!(driver.kind, DriverKind::Driver | DriverKind::Compat);
-    driver.release().filter(|release| is_real && release.branch() >= FIRST_BRANCH)?;
+    if !is_real || driver.release()?.branch() < FIRST_BRANCH {
+        return None;
+    }
     let quiet = tree.clone();
     let on_path = quiet.libraries(&|name| name == Compiler::LIBRARY).into_iter().next();
     // Some distributions, such as NixOS, give libcuda a search path to its own folder.

@@ -10,9 +10,10 @@ use crate::waiting::{Deadline, Run};
 
 /// `started` is NVML's own probe, which is waited for so that NVML starts only once.
 pub(super) fn read(tree: &Tree, started: &Run<Part<Management>>) -> Part<Vec<Condition>> {
-    let has_started =
-        started.wait(Deadline::never()).is_ok_and(|part| part.value.found().is_some());
-    let Some(Ok(nvml)) = has_started.then(Nvml::load) else { return Part::default() };
+    if !started.wait(Deadline::never()).is_ok_and(|answer| answer.value.found().is_some()) {
+        return Part::default();
+    }
+    let Ok(nvml) = Nvml::load() else { return Part::default() };
     Part::of(nvml::conditions(nvml).map(|cards| with_lost_ones_named(tree, cards)))
 }
 

@@ -13,8 +13,8 @@ const FIRST_PID_NAMESPACE: &str = "pid:[4026531836]";
 pub(crate) fn with_names(holders: Vec<Holder>, deadline: Deadline) -> Vec<Holder> {
     // Reading another process's files waits for that process's locks.
     static LANE: Lane = Lane::new("gpufacts-names");
-    let (unnamed, named) =
-        (holders.clone(), |holder: Holder| Holder { name: name_of(holder.pid), ..holder });
+    let unnamed = holders.clone();
+    let named = |holder: Holder| Holder { name: name_of(holder.pid), ..holder };
     LANE.ask(deadline, move || holders.into_iter().map(named).collect()).unwrap_or(unnamed)
 }
 
@@ -34,7 +34,8 @@ fn name_of(pid: u32) -> Option<String> {
         })
     };
     let tree = Tree::own();
-    let name = (!tree.is_host() || is_on_host() || has_node_open())
-        .then(|| tree.text(&format!("/proc/{pid}/comm")))??;
-    Some(name.trim_end_matches('\n').to_owned())
+    if tree.is_host() && !is_on_host() && !has_node_open() {
+        return None;
+    }
+    tree.text(&format!("/proc/{pid}/comm"))
 }

@@ -53,7 +53,7 @@ impl Tree {
     }
 
     /// The files under `root`, as after `chroot`: no link and no `..` leads out of it.
-    pub fn under(root: &Path) -> io::Result<Self> {
+    pub(crate) fn under(root: &Path) -> io::Result<Self> {
         step::path(root);
         let top = fs::read_dir(root).and_then(|_| resolved(root));
         let named = |error: io::Error| {
@@ -73,7 +73,7 @@ impl Tree {
     }
 
     /// Whether the files are this machine's own, so that they may be loaded and run.
-    pub fn is_host(&self) -> bool {
+    pub(crate) fn is_host(&self) -> bool {
         self.root.is_none()
     }
 

@@ -76,20 +76,19 @@ fn in_header(
 /// Reads the version from the names of conda's or pip's records of installed packages. The third
 /// number in those counts builds, and is dropped.
 pub(super) fn in_packages(tree: &Tree, root: &Path, major: Option<u32>) -> Option<Declared> {
-    let (folder, packages) = match site_packages(root) {
-        Some(site) => {
-            let own = name_of(root).strip_prefix("cu").and_then(|digits| digits.parse().ok());
-            // From CUDA 13, the major is in the folder's name and not in the wheel's.
-            let suffix = major.filter(|_| own.is_none()).map(|major| format!("_cu{major}"));
-            let names =
-                WHEELS.map(|name| format!("nvidia_{name}{}", suffix.as_deref().unwrap_or("")));
-            return in_records(tree, site, &names, own.or(major));
-        }
-        // On Windows, conda installs into Library.
-        None if root.ends_with("Library") => ("../conda-meta", CONDA_PACKAGES),
-        None => ("conda-meta", CONDA_PACKAGES),
-    };
-    in_records(tree, &tree.find_in(root, folder)?, &packages.map(String::from), major)
+    if let Some(site) = site_packages(root) {
+        let own = name_of(root).strip_prefix("cu").and_then(|digits| digits.parse().ok());
+        // From CUDA 13, the major is in the folder's name and not in the wheel's.
+        let suffix = match (own, major) {
+            (None, Some(major)) => format!("_cu{major}"),
+            _ => String::new(),
+        };
+        let names = WHEELS.map(|name| format!("nvidia_{name}{suffix}"));
+        return in_records(tree, site, &names, own.or(major));
+    }
+    // On Windows, conda installs into Library.
+    let folder = if root.ends_with("Library") { "../conda-meta" } else { "conda-meta" };
+    in_records(tree, &tree.find_in(root, folder)?, &CONDA_PACKAGES.map(String::from), major)
 }
 
 fn in_records(

@@ -68,13 +68,11 @@ pub(super) fn remove(meter: &Arc<Gathered>) {
 pub(super) fn refresh(deadline: Deadline) -> bool {
     let mut state = lock(&STATE);
     state.asked += 1;
-    let (own, hung_for) =
-        (state.asked, state.looking_since.map_or(Duration::ZERO, |it| it.elapsed()));
+    let own = state.asked;
+    let hung_for = state.looking_since.map_or(Duration::ZERO, |it| it.elapsed());
     CHANGED.notify_all();
-    let waited =
-        CHANGED.wait_timeout_while(state, deadline.left().saturating_sub(hung_for), |it| {
-            it.taken < own
-        });
+    let left = deadline.left().saturating_sub(hung_for);
+    let waited = CHANGED.wait_timeout_while(state, left, |it| it.taken < own);
     waited.unwrap_or_else(PoisonError::into_inner).0.taken >= own
 }
 
@@ -112,8 +110,8 @@ fn look_for(
     let of_meter = |meter: &Arc<Gathered>| {
         lock(&meter.tallies).iter().map(|it| it.uuid().to_owned()).collect::<Vec<_>>()
     };
-    let (uuids, mut seen): (BTreeSet<String>, _) =
-        (meters.iter().flat_map(of_meter).collect(), HashMap::new());
+    let uuids: BTreeSet<String> = meters.iter().flat_map(of_meter).collect();
+    let mut seen = HashMap::new();
     let mut name = |holders: Vec<Holder>| {
         let (old, new): (Vec<_>, Vec<_>) =
             holders.into_iter().partition(|it| known.contains_key(&it.pid));
@@ -128,11 +126,9 @@ fn look_for(
     for uuid in uuids {
         let look = nvml::look(&uuid, is_whole, &mut name);
         for meter in meters {
-            let mut tallies = lock(&meter.tallies);
-            tallies
-                .iter_mut()
-                .filter(|it| it.uuid() == uuid)
-                .for_each(|it| it.add(meter.now(), &look));
+            for tally in lock(&meter.tallies).iter_mut().filter(|it| it.uuid() == uuid) {
+                tally.add(meter.now(), &look);
+            }
         }
     }
     seen

@@ -43,8 +43,8 @@ pub(super) fn version(cudart: &Library) -> Result<CudaVersion, Cause> {
     type GetVersion = unsafe extern "system" fn(version: *mut c_int) -> c_int;
     // SAFETY: the type is that of cuda_runtime_api.h, and the library outlives the call.
     let function = unsafe { Function::<GetVersion>::find(cudart, "cudaRuntimeGetVersion") };
-    let (call, mut encoded) =
-        (function.get().map_err(|it| Cause::MissingSymbol(it.to_string()))?, 0);
+    let call = function.get().map_err(|it| Cause::MissingSymbol(it.to_string()))?;
+    let mut encoded = 0;
     step::call(function.name);
     // SAFETY: the pointer is to a local.
     match unsafe { call(&mut encoded) } {
