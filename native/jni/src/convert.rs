@@ -1,11 +1,12 @@
 //! Moves values between Rust and Java.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
+use jni::Env;
 use jni::errors::Error;
 use jni::objects::{JObject, JObjectArray, JString};
 use jni::sys::jlong;
-use jni::{Env, JValue, jni_sig, jni_str};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -29,19 +30,7 @@ fn build<'local>(env: &mut Env<'local>, value: &Value) -> Result<JObject<'local>
         Value::Bool(flag) => jdk.boolean(env, *flag),
         Value::Number(number) => match number.as_i64().or(number.as_u64().map(u64::cast_signed)) {
             Some(whole) => jdk.long(env, whole),
-            None => {
-                let (class, value) = (
-                    jni_str!("java/lang/Double"),
-                    [JValue::Double(number.as_f64().unwrap_or_default())],
-                );
-                env.call_static_method(
-                    class,
-                    jni_str!("valueOf"),
-                    jni_sig!("(D)Ljava/lang/Double;"),
-                    &value,
-                )?
-                .l()
-            }
+            None => jdk.double(env, number.as_f64().unwrap_or_default()),
         },
         Value::Array(items) => jdk.list(env, items, build),
         Value::Object(entries) => jdk.map(env, entries, build),
@@ -60,4 +49,9 @@ pub(crate) fn strings(env: &mut Env, array: &JObjectArray<JString>) -> Result<Ve
             env.with_local_frame(2, |env| array.get_element(env, index)?.try_to_string(env))
         })
         .collect()
+}
+
+/// Copies a `String[]` of paths.
+pub(crate) fn paths(env: &mut Env, array: &JObjectArray<JString>) -> Result<Vec<PathBuf>, Error> {
+    Ok(strings(env, array)?.into_iter().map(PathBuf::from).collect())
 }

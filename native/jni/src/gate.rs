@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::convert::{strings, to_java};
 use crate::failure::Failure;
 use crate::fatbin::Judged;
-use crate::needs::Described;
+use crate::needs::{Described, needs_to_java};
 use crate::reading::Reading;
 
 pub(crate) const METHODS: &[NativeMethod] =
@@ -63,12 +63,8 @@ fn judge<'local>(
         Err(why) => return to_java(env, &why.to_string()),
     };
     if only_loading {
-        let needs = gpufacts::needs(
-            &request.files,
-            &gpufacts::with_own_gpus(request.setting),
-            &|_, _, _| (),
-        );
-        return to_java(env, &Reading::from(needs.map(Described::from)));
+        let setting = gpufacts::with_own_gpus(request.setting);
+        return needs_to_java(env, gpufacts::needs(&request.files, &setting, &|_, _, _| ()));
     }
     let check = gpufacts::check(&request, &|_, _, _| ()).map_err(|error| match error {
         CheckError::Scan(error) => error,

@@ -17,6 +17,7 @@ use jni::{Env, jni_sig, jni_str};
 pub(crate) struct Jdk {
     boolean: Constructor,
     long: Constructor,
+    double: Constructor,
     list: Constructor,
     map: Constructor,
     add: JMethodID,
@@ -31,7 +32,7 @@ impl Jdk {
         }
         // No lock is held here, because finding a class can wait for a class loader that another
         // caller holds.
-        let found = env.with_local_frame(4, Self::find)?;
+        let found = env.with_local_frame(5, Self::find)?;
         Ok(JDK.get_or_init(|| found))
     }
 
@@ -43,6 +44,7 @@ impl Jdk {
         Ok(Self {
             boolean: Constructor::find(env, jni_str!("java/lang/Boolean"), &jni_sig!("(Z)V"))?,
             long: Constructor::find(env, jni_str!("java/lang/Long"), &jni_sig!("(J)V"))?,
+            double: Constructor::find(env, jni_str!("java/lang/Double"), &jni_sig!("(D)V"))?,
             add: env.get_method_id(&list.class, jni_str!("add"), add)?,
             put: env.get_method_id(&map.class, jni_str!("put"), put)?,
             list,
@@ -66,6 +68,15 @@ impl Jdk {
     ) -> Result<JObject<'local>, Error> {
         // SAFETY: the constructor takes one long.
         unsafe { self.long.call(env, &[jvalue { j: number }]) }
+    }
+
+    pub(crate) fn double<'local>(
+        &self,
+        env: &mut Env<'local>,
+        number: f64,
+    ) -> Result<JObject<'local>, Error> {
+        // SAFETY: the constructor takes one double.
+        unsafe { self.double.call(env, &[jvalue { d: number }]) }
     }
 
     /// An `ArrayList` of each item as `convert` makes it, in a local frame of its own.

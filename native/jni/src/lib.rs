@@ -27,6 +27,7 @@ mod doctor;
 mod failure;
 mod fatbin;
 mod gate;
+mod handles;
 mod injection;
 mod jdk;
 mod libraries;

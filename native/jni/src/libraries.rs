@@ -6,7 +6,7 @@ use jni::objects::{JClass, JObject, JObjectArray, JString};
 use jni::{Env, NativeMethod};
 use serde::Serialize;
 
-use crate::convert::{strings, to_java};
+use crate::convert::{paths, strings, to_java};
 use crate::failure::Failure;
 use crate::reading::Reading;
 
@@ -31,8 +31,7 @@ fn find<'local>(
     folders: JObjectArray<JString>,
 ) -> Result<JObject<'local>, Failure> {
     let mut subject = strings(env, &subject)?;
-    let search =
-        gpufacts::search_here(strings(env, &folders)?.into_iter().map(Into::into).collect());
+    let search = gpufacts::search_here(paths(env, &folders)?);
     let setting = Setting { in_this_process: true, search: Some(search), ..Setting::default() };
     let needs = match kind.try_to_string(env)?.as_str() {
         "names" => gpufacts::needs_of_names(&subject, &setting),

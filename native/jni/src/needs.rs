@@ -1,14 +1,12 @@
 //! The native methods of Java's `internal.NeedsNatives`, which judge whether libraries load and
 //! pick among builds.
 
-use std::path::PathBuf;
-
 use gpufacts::{ClassOrigin, Needs, Pick, ScanError, Setting};
 use jni::objects::{JClass, JObject, JObjectArray, JString};
 use jni::{Env, NativeMethod};
 use serde::Serialize;
 
-use crate::convert::{strings, to_java};
+use crate::convert::{paths, strings, to_java};
 use crate::failure::Failure;
 use crate::reading::Reading;
 
@@ -32,10 +30,6 @@ impl From<Needs> for Described<Needs> {
     fn from(needs: Needs) -> Self {
         Self { text: needs.to_string(), obstacle: needs.obstacle(), answer: needs }
     }
-}
-
-fn paths(env: &mut Env, array: &JObjectArray<JString>) -> Result<Vec<PathBuf>, Failure> {
-    Ok(strings(env, array)?.into_iter().map(PathBuf::from).collect())
 }
 
 fn setting(
@@ -77,7 +71,7 @@ fn judge_class<'local>(
     needs_to_java(env, class.needs(None))
 }
 
-fn needs_to_java<'local>(
+pub(crate) fn needs_to_java<'local>(
     env: &mut Env<'local>,
     needs: Result<Needs, ScanError>,
 ) -> Result<JObject<'local>, Failure> {

@@ -1,11 +1,6 @@
 //! The native methods of Java's `internal.StreamNatives`, which start, read and close stream
 //! guards.
 
-use std::collections::BTreeMap;
-use std::sync::atomic::AtomicI64;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
 use gpufacts::streams::{Guard, Mode, Pattern, Report, Rules, Stream};
 use jni::objects::{JClass, JLongArray, JObject, JObjectArray, JString};
 use jni::sys::{jboolean, jlong};
@@ -14,6 +9,7 @@ use serde::Serialize;
 
 use crate::convert::{self, to_java};
 use crate::failure::Failure;
+use crate::handles::Handles;
 
 pub(crate) const METHODS: &[NativeMethod] = &[
     native! {
@@ -29,12 +25,7 @@ pub(crate) const METHODS: &[NativeMethod] = &[
     native! { static fn close(guard: jlong) },
 ];
 
-/// The open guards. Java holds a guard's number and not a pointer, so that a stale one cannot reach
-/// freed memory.
-fn guards() -> MutexGuard<'static, BTreeMap<jlong, Arc<Guard>>> {
-    static GUARDS: Mutex<BTreeMap<jlong, Arc<Guard>>> = Mutex::new(BTreeMap::new());
-    GUARDS.lock().unwrap_or_else(PoisonError::into_inner)
-}
+static GUARDS: Handles<Guard> = Handles::new();
 
 fn start(
     env: &mut Env,
@@ -44,7 +35,6 @@ fn start(
     calling_thread_only: jboolean,
     allowed: JObjectArray<JString>,
 ) -> Result<jlong, Failure> {
-    static NEXT: AtomicI64 = AtomicI64::new(1);
     let mode = if !only.is_null() {
         let mut handles = vec![0; only.len(env)?];
         only.get_region(env, 0, &mut handles)?;
@@ -58,9 +48,7 @@ fn start(
     let names = convert::strings(env, &allowed)?;
     let allowed = names.iter().map(|name| name.parse()).collect::<Result<_, _>>();
     let rules = Rules { mode, calling_thread_only, allowed: allowed.map_err(Failure::Bug)? };
-    let (number, guard) = (NEXT.fetch_add(1, Relaxed), Guard::start(rules)?);
-    guards().insert(number, Arc::new(guard));
-    Ok(number)
+    Ok(GUARDS.add(Guard::start(rules)?))
 }
 
 fn fault_in_name<'local>(
@@ -88,15 +76,13 @@ fn report<'local>(
     _: JClass,
     guard: jlong,
 ) -> Result<JObject<'local>, Failure> {
-    let guard = guards().get(&guard).cloned();
-    let report = &guard.ok_or_else(|| Failure::Bug("the guard is closed".to_owned()))?.report()?;
+    let guard = GUARDS.get(guard).ok_or_else(|| Failure::Bug("the guard is closed".to_owned()))?;
+    let report = &guard.report()?;
     let texts = report.violations.iter().map(ToString::to_string).collect();
     to_java(env, &Worded { report, text: report.to_string(), texts })
 }
 
 fn close(_: &mut Env, _: JClass, guard: jlong) -> Result<(), Failure> {
-    // The guard is removed first, so that closing it calls CUPTI with the map unlocked.
-    let guard = guards().remove(&guard);
-    drop(guard);
+    GUARDS.remove(guard);
     Ok(())
 }

@@ -1,10 +1,5 @@
 //! The native methods of Java's `internal.UsageNatives`, which meter GPUs and list their processes.
 
-use std::collections::BTreeMap;
-use std::sync::atomic::AtomicI64;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
 use gpufacts::{Deadline, Meter, Processes, Usage, own_source};
 use jni::objects::{JClass, JObject, JObjectArray, JString};
 use jni::sys::{jboolean, jlong};
@@ -13,6 +8,7 @@ use serde::Serialize;
 
 use crate::convert::{strings, to_java};
 use crate::failure::Failure;
+use crate::handles::Handles;
 
 pub(crate) const METHODS: &[NativeMethod] = &[
     native! { static fn start(uuids: JString[]) -> jlong },
@@ -21,11 +17,7 @@ pub(crate) const METHODS: &[NativeMethod] = &[
     native! { static fn get_processes(uuid: JString) -> JObject },
 ];
 
-/// Java holds a number and not a pointer, so a read that races with `close` does no harm.
-fn meters() -> MutexGuard<'static, BTreeMap<jlong, Arc<Meter>>> {
-    static METERS: Mutex<BTreeMap<jlong, Arc<Meter>>> = Mutex::new(BTreeMap::new());
-    METERS.lock().unwrap_or_else(PoisonError::into_inner)
-}
+static METERS: Handles<Meter> = Handles::new();
 
 #[derive(Serialize)]
 struct WithText<T> {
@@ -35,11 +27,8 @@ struct WithText<T> {
 }
 
 fn start(env: &mut Env, _: JClass, uuids: JObjectArray<JString>) -> Result<jlong, Failure> {
-    static NEXT: AtomicI64 = AtomicI64::new(0);
     let meter = gpufacts::start_meter(strings(env, &uuids)?).map_err(Failure::Diagnosed)?;
-    let number = NEXT.fetch_add(1, Relaxed);
-    meters().insert(number, Arc::new(meter));
-    Ok(number)
+    Ok(METERS.add(meter))
 }
 
 /// Returns null if the meter has been closed.
@@ -49,7 +38,7 @@ fn read<'local>(
     meter: jlong,
     begins_anew: jboolean,
 ) -> Result<JObject<'local>, Failure> {
-    let meter = meters().get(&meter).cloned();
+    let meter = METERS.get(meter);
     let describe = |answer: Usage| WithText {
         text: Some(format!("{}{answer}", own_source().label())),
         answer,
@@ -58,7 +47,7 @@ fn read<'local>(
 }
 
 fn close(_: &mut Env, _: JClass, meter: jlong) -> Result<(), Failure> {
-    meters().remove(&meter);
+    METERS.remove(meter);
     Ok(())
 }
 
