@@ -5,7 +5,7 @@
 //!
 //! | Variable | Effect |
 //! |---|---|
-//! | `STANDIN_LEVEL` | The driver's CUDA level, 13000 if unset |
+//! | `STANDIN_LEVEL` | The driver's CUDA version, 13000 if unset |
 //! | `STANDIN_SUBSCRIBE` | The error that subscribing returns |
 //! | `STANDIN_ENABLE` | The error that enabling a callback returns |
 //! | `STANDIN_ENABLE_LAUNCH` | The same, for the callback of `cuLaunchKernel` alone |

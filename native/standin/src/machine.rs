@@ -3,7 +3,7 @@
 //! | Line | Meaning | Default |
 //! |---|---|---|
 //! | `release 550.90.07` | What NVML reports | 580.178.04 |
-//! | `level 12040` | What `cuDriverGetVersion` reports | 13000 |
+//! | `level 12040` | The driver's CUDA version, as `cuDriverGetVersion` reports it | 13000 |
 //! | `attributes 119` | The highest attribute id that the driver knows | 147 |
 //! | `fail FUNCTION CODE` | Every call returns the code. `cu*` stands for all with that prefix | |
 //! | `hang FUNCTION` | Every call blocks for ever | |

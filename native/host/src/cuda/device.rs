@@ -12,7 +12,7 @@ use crate::once::UntilSuccess;
 use crate::system::Tree;
 use crate::waiting::{Deadline, Lane};
 
-/// The lane for calls into an initialised driver. Some of those calls reach the GPU, and so hang if
+/// Calls into an initialised driver are made here, since some of them reach the GPU, and so hang if
 /// the GPU does.
 pub(crate) static LANE: Lane = Lane::new("gpufacts-cuda");
 
@@ -24,7 +24,7 @@ pub struct CudaDevice {
     pub ordinal: usize,
     /// Its compute capability.
     pub capability: ComputeCapability,
-    /// The lane on which this GPU's UUID and identity are read. Each GPU has its own, so that one
+    /// This GPU's UUID and identity are read here. Each GPU has a thread of its own, so that one
     /// that hangs does not hide the others.
     lane: Lane,
     is_integrated: bool,

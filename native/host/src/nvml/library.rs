@@ -56,8 +56,8 @@ static NVML: UntilSuccess<Nvml> = UntilSuccess::new();
 static LANE: Lane = Lane::new("gpufacts-nvml");
 
 impl Nvml {
-    /// NVML, started on its lane. A start that has already been hung for as long as the deadline
-    /// allows is not waited for again.
+    /// NVML, started on another thread. A start that has already been hung for as long as the
+    /// deadline allows is not waited for again.
     pub fn get(deadline: Deadline) -> Result<&'static Self, Error> {
         NVML.get().map_or_else(|| LANE.ask(LANE.shorten(deadline), Self::load)?, Ok)
     }

@@ -11,7 +11,7 @@ use gpufacts_model::machine::{Holder, Status};
 use super::{Error, Nvml, NvmlGpu};
 use crate::waiting::{Deadline, Lane, Ticket, lock};
 
-/// How long a lane's thread stays after a read. A monitor that polls once a second then reuses the
+/// How long a GPU's thread stays after a read. A monitor that polls once a second then reuses the
 /// thread, whose start costs more than a read does.
 const LINGER: Duration = Duration::from_millis(1500);
 

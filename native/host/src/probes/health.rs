@@ -1,4 +1,4 @@
-//! Asks NVML about each card's health. It is a part of its own, since a sick card may hang it.
+//! Asks NVML about each card's health. It is a probe of its own, since a sick card may hang it.
 
 use gpufacts_model::machine::{Condition, Management, Part};
 

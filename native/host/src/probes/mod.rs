@@ -1,4 +1,4 @@
-//! Gathers a [`Machine`]. A *probe* reads one part of it, from files, from a library or through a
+//! Gathers a [`Machine`]. A *probe* reads one field of it, from files, from a library or through a
 //! child process.
 //!
 //! Each probe has a thread of its own, so that one which hangs holds up no other, and the caller
@@ -160,9 +160,9 @@ fn picture(tree: &Tree, wanted: Wanted, limits: Limits, reader: ModuleReader) ->
         (runtime, _) => runtime,
     };
     let apis = [("opencl", opencl, &foreign::OPENCL), ("vulkan", vulkan, &foreign::VULKAN)];
-    [machine.opencl, machine.vulkan] = apis.map(|(part, run, api)| match run {
+    [machine.opencl, machine.vulkan] = apis.map(|(key, run, api)| match run {
         None if is_simulated => Cause::NoLoader.because("only CUDA is simulated").into(),
-        run => waiter.wait_for_child(part, run, || api.start(child_by)),
+        run => waiter.wait_for_child(key, run, || api.start(child_by)),
     });
     machine.old_answers = waiter.old_answers;
     live::add(&mut machine, wanted, rest_by);
@@ -176,7 +176,7 @@ fn picture(tree: &Tree, wanted: Wanted, limits: Limits, reader: ModuleReader) ->
     machine
 }
 
-/// Starts a probe with its own clone of the tree, so that each part collects its own notes.
+/// Starts a probe with its own clone of the tree, so that each collects its own notes.
 fn start<T: Clone + Send + 'static>(
     probe: &'static Probe<Part<T>>,
     tree: &Tree,

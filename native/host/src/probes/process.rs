@@ -32,7 +32,7 @@ const VARIABLES: [&str; 18] = [
     "NVIDIA_VISIBLE_DEVICES",
 ];
 
-/// A machine of which no part has been asked yet.
+/// A machine on which no probe has run yet.
 pub(super) fn blank(source: Source) -> Machine {
     // This process's variables say nothing of a program that will run under another root.
     let names = VARIABLES.iter().filter(|_| source != Source::Files);

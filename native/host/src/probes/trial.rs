@@ -23,7 +23,7 @@ pub fn try_kernels(machine: &Machine, timeout: Option<Duration>) -> Vec<Trial> {
 }
 
 fn try_gpu(gpu: &VisibleGpu, identity: &Identity, deadline: Deadline) -> Trial {
-    // The lane keeps callers on several threads from taking a card's memory at once.
+    // Trials queue here, so that callers on several threads do not take a card's memory at once.
     static LANE: Lane = Lane::new("gpufacts-trial");
     let has_own_context = gpu.has_own_context();
     if has_own_context && gpu.attribute(COMPUTE_MODE) == Some(EXCLUSIVE) {

@@ -15,14 +15,14 @@ impl Waiter {
         Self { deadline, old_answers: OldAnswers::new() }
     }
 
-    /// The outcome of a probe, if it was started. `part` is its key in a report.
-    pub(super) fn wait<T: Clone>(&mut self, part: &str, run: Option<Run<Part<T>>>) -> Part<T> {
+    /// The outcome of a probe, if it was started. `key` is its name in a report.
+    pub(super) fn wait<T: Clone>(&mut self, key: &str, run: Option<Run<Part<T>>>) -> Part<T> {
         let Some(run) = run else { return Part::default() };
-        self.old_answers.remove(part);
+        self.old_answers.remove(key);
         match run.wait_unless_hung(self.deadline) {
             Ok(Answer { value, age: Some(age) }) => {
-                log::info!("{part}: {age}");
-                self.old_answers.insert(part.to_owned(), age);
+                log::info!("{key}: {age}");
+                self.old_answers.insert(key.to_owned(), age);
                 value
             }
             Ok(Answer { value, age: None }) => value,
@@ -34,14 +34,14 @@ impl Waiter {
     /// child is killed at the other's deadline, so this starts a new one while time is left.
     pub(super) fn wait_for_child<T: Clone>(
         &mut self,
-        part: &str,
+        key: &str,
         run: Option<Run<Part<T>>>,
         start_anew: impl FnOnce() -> Run<Part<T>>,
     ) -> Part<T> {
         let was_joined = run.as_ref().is_some_and(|run| run.is_joined);
-        match self.wait(part, run) {
+        match self.wait(key, run) {
             Part::TimedOut(_) if was_joined && self.deadline.left() > GRACE => {
-                self.wait(part, Some(start_anew()))
+                self.wait(key, Some(start_anew()))
             }
             other => other,
         }

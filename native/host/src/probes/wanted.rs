@@ -1,8 +1,8 @@
-//! Which parts of a machine each question needs. No other part is started or waited for.
+//! Which probes each question needs. No other is started or waited for.
 
 use gpufacts_model::machine::Api;
 
-/// The parts to ask for.
+/// The probes to run.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Wanted {
     pub(crate) kernel: bool,
@@ -37,7 +37,7 @@ pub(crate) enum Detail {
 }
 
 impl Wanted {
-    /// The visible GPUs and the driver's level.
+    /// The visible GPUs and the driver's CUDA version.
     pub fn gpus() -> Self {
         Self { driver: true, cuda: Some(Detail::Identity), ..Self::default() }
     }
@@ -62,7 +62,7 @@ impl Wanted {
         Self { kernel: true, libraries: true, ..Self::default() }
     }
 
-    /// These parts, for a caller who already has CUDA's answer.
+    /// These probes, for a caller who already has CUDA's answer.
     pub fn without_cuda(self) -> Self {
         Self { cuda: None, room: false, confinement: false, ..self }
     }
@@ -100,7 +100,7 @@ impl Wanted {
         }
     }
 
-    /// These parts, and the status of every NVIDIA GPU that any of the APIs shows.
+    /// These probes, and the status of every NVIDIA GPU that any of the APIs shows.
     pub fn with_every_status(self) -> Self {
         Self { every_status: true, ..self }
     }

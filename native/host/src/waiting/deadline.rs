@@ -7,7 +7,7 @@ use gpufacts_model::machine::{Stall, Step};
 
 /// The default deadline. It leaves time for the driver of a large host to start cold.
 const USUAL: Duration = Duration::from_secs(60);
-/// The default for a diagnosis, and for the optional parts of a listing, since a person is waiting
+/// The default for a diagnosis, and for the optional probes of a listing, since a person is waiting
 /// to read those.
 const SHORT: Duration = Duration::from_secs(10);
 /// The time for optional work that would hold up a caller who can do without it.
@@ -114,17 +114,17 @@ impl Deadline {
 pub struct Limits {
     /// The end of all waiting.
     pub deadline: Deadline,
-    /// How long the optional parts may go on after CUDA has answered.
+    /// How long the optional probes may go on after CUDA has answered.
     pub patience: Duration,
 }
 
 impl Limits {
-    /// Gives every part the same time.
+    /// Gives every probe the same time.
     pub fn of(length: Duration) -> Self {
         Self::until(Deadline::after(length))
     }
 
-    /// Waits for every part until the deadline.
+    /// Waits for every probe until the deadline.
     pub fn until(deadline: Deadline) -> Self {
         Self { deadline, patience: deadline.length }
     }

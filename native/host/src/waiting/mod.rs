@@ -21,7 +21,7 @@ pub(crate) use lane::{Lane, Ticket};
 pub use mounts::Mounts;
 pub(crate) use probe::{Answer, Probe, Run};
 
-/// Keeps glibc from reserving 64 MiB of addresses for each lane's thread, which would make a limit
+/// Keeps glibc from reserving 64 MiB of addresses for each thread, which would make a limit
 /// seem tighter than it is for another program. Only gpufacts' own binary may call this.
 #[allow(unsafe_code)]
 pub fn spare_address_space() {

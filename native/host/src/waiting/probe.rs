@@ -11,7 +11,7 @@ use super::lane::{Lane, Ticket};
 use super::lock;
 
 /// How long a late answer stands in. That is enough for a caller who asks once a minute. After it,
-/// the old answer would hide that the part has since hung for good.
+/// the old answer would hide that the probe has since hung for good.
 const LATE_ANSWER_LASTS: Duration = Duration::from_secs(120);
 
 /// Runs one question on a lane of its own. Callers share a run that is still going, and an answer
@@ -26,7 +26,7 @@ pub(crate) struct Probe<T> {
 pub(crate) struct Run<T> {
     ticket: Ticket<T>,
     /// The answer of the run before, if that came late. It stands in if this run is late too, so
-    /// that a part which always takes longer than the deadline is still reported.
+    /// that a probe which always takes longer than the deadline is still reported.
     late: Option<(T, Instant)>,
     /// Whether another caller started it, perhaps with a shorter deadline for its child process.
     pub(crate) is_joined: bool,
