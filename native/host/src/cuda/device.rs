@@ -5,13 +5,14 @@ use gpufacts_model::machine::{Identity, NoAnswer};
 use gpufacts_model::{ComputeCapability, Uuid};
 
 use super::driver::Handle;
-use super::{Driver, Error, MemoryInfo, old_uuid};
+use super::{Driver, Error, MemoryInfo, module_files};
 use crate::nvml;
+use crate::nvml::Nvml;
 use crate::once::UntilSuccess;
 use crate::system::Tree;
 use crate::waiting::{Deadline, Lane};
 
-/// The lane for calls into an initialised driver. Some of those calls reach the GPU, and so hang if
+/// Calls into an initialised driver are made here, since some of them reach the GPU, and so hang if
 /// the GPU does.
 pub(crate) static LANE: Lane = Lane::new("gpufacts-cuda");
 
@@ -23,7 +24,7 @@ pub struct CudaDevice {
     pub ordinal: usize,
     /// Its compute capability.
     pub capability: ComputeCapability,
-    /// The lane on which this GPU's UUID and identity are read. Each GPU has its own, so that one
+    /// This GPU's UUID and identity are read here. Each GPU has a thread of its own, so that one
     /// that hangs does not hide the others.
     lane: Lane,
     is_integrated: bool,
@@ -63,12 +64,18 @@ impl CudaDevice {
 
     fn read_uuid(&self) -> Result<Uuid, Error> {
         let ask = || match self.driver.uuid(self.handle) {
-            Err(Error::MissingSymbol(_)) => {
-                old_uuid::of_card_at(&self.driver.pci_address(self.handle)?).ok_or(Error::NoUuid)
-            }
+            Err(Error::MissingSymbol(_)) => self.uuid_under_old_driver(),
             answer => answer,
         };
         self.uuid.get_or_try(ask).copied()
+    }
+
+    /// Before branch 396, libcuda has no function for the UUID. The kernel's file comes first,
+    /// since NVML may hang.
+    fn uuid_under_old_driver(&self) -> Result<Uuid, Error> {
+        let address = self.driver.pci_address(self.handle)?;
+        let from_nvml = || Uuid::parse(&Nvml::load().ok()?.gpu_at_address(&address)?.uuid().ok()?);
+        module_files::uuid_of_card(&Tree::own(), &address).or_else(from_nvml).ok_or(Error::NoUuid)
     }
 
     /// Reads a `CUdevice_attribute` now. `None` if this driver does not know the id.
@@ -118,12 +125,8 @@ impl CudaDevice {
     /// asked. Otherwise NVML is, because a context made for the question would itself take half a
     /// gigabyte. A GPU that shares the system's memory gives the system's figures.
     pub fn memory(&'static self, deadline: Deadline) -> Result<MemoryInfo, Error> {
-        // On such a GPU NVML refuses to answer, and a context counts the kernel's reclaimable cache
-        // as used.
-        if self.is_integrated
-            && let Some(system) = Tree::own().memory()
-        {
-            return Ok(MemoryInfo { free: system.available, total: system.total });
+        if let Some(memory) = self.shared_memory() {
+            return Ok(memory);
         }
         if let Some(memory) = self.memory_of_context()? {
             return Ok(memory);
@@ -136,6 +139,17 @@ impl CudaDevice {
             })?;
         let total = LANE.ask(deadline, || self.driver.total_memory(self.handle))??;
         Ok(MemoryInfo { free, total })
+    }
+
+    /// The system's memory, if this GPU has none of its own. On such a GPU NVML refuses to answer,
+    /// and a context counts the kernel's reclaimable cache as used.
+    pub(crate) fn shared_memory(&self) -> Option<MemoryInfo> {
+        if !self.is_integrated {
+            return None;
+        }
+        Tree::own()
+            .memory()
+            .map(|system| MemoryInfo { free: system.available, total: system.total })
     }
 
     /// Whether this process is known to have a primary context on this GPU.
