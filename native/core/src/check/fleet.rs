@@ -62,7 +62,7 @@ impl FleetChoice {
         let level = self.cuda.or(known_driver.and_then(drivers::level_of));
         let mut fleet = Fleet { targets: Vec::new(), unreadable: Vec::new(), source: own_source() };
         for &capability in &self.capabilities {
-            let gpus = Ok(vec![TargetGpu::named(capability, level)]);
+            let gpus = Ok(vec![TargetGpu::new(capability, level)]);
             fleet.add(Target { platform: None, gpus, machines: Vec::new() });
         }
         if self.is_this_machine() {
@@ -75,9 +75,11 @@ impl FleetChoice {
             fleet.add(target);
         }
         self.from.iter().for_each(|file| fleet.add_saved(file, level));
-        if let Some(release) = &self.driver {
+        // A driver that the user names replaces each machine's own, and may have dropped its GPUs.
+        let named_branch = self.driver.as_ref().map(drivers::branch_of);
+        if let Some(branch) = named_branch.or(level.and_then(drivers::first_branch_for)) {
             for gpu in fleet.targets.iter_mut().flat_map(|it| it.gpus.iter_mut().flatten()) {
-                (gpu.level, gpu.driver_branch) = (level, Some(drivers::branch_of(release)));
+                (gpu.level, gpu.driver_branch) = (level, Some(branch));
             }
         }
         fleet
@@ -108,5 +110,23 @@ impl Fleet {
             Some(known) => known.machines.extend(target.machines),
             None => self.targets.push(target),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_named_cuda_implies_its_branch_for_a_saved_machine_as_for_a_named_gpu() {
+        let saved = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/reports/v1-h100.json");
+        let branches = |cuda| {
+            let (capabilities, from) = (vec![ComputeCapability::new(7, 0)], vec![saved.clone()]);
+            let fleet = FleetChoice { capabilities, from, cuda, ..FleetChoice::default() }.fleet();
+            let gpus = fleet.targets.into_iter().flat_map(|target| target.gpus.unwrap());
+            gpus.map(|gpu| gpu.driver_branch).collect::<Vec<_>>()
+        };
+        assert_eq!(branches(Some(CudaVersion::new(13, 1))), [Some(590); 2]);
+        assert_eq!(branches(None), [None; 2]);
     }
 }
