@@ -40,17 +40,33 @@ pub(crate) fn gpus_of(
     machine: &Machine,
     level: Option<CudaVersion>,
 ) -> Result<Vec<TargetGpu>, String> {
-    let gpus = machine.cuda.clone().into_result().map_err(|failure| failure.message)?;
-    let jit = JitVariables::read(|name| machine.variables.get(name).cloned());
+    machine.started().into_result().map_err(|failure| failure.message)?;
+    let (jit, system) = (machine.jit_variables(), machine.operating_system());
     let level = level.or(machine.level());
     let level = level.ok_or("the driver does not say which CUDA version it supports")?;
     let mut kinds: Vec<TargetGpu> = Vec::new();
-    for gpu in gpus {
-        let system = machine.operating_system();
+    for gpu in machine.gpus() {
         let kind = TargetGpu { jit, system, ..TargetGpu::new(gpu.capability, Some(level)) };
         if !kinds.contains(&kind) {
             kinds.push(kind);
         }
     }
     Ok(kinds)
+}
+
+#[cfg(test)]
+mod tests {
+    use gpufacts_model::machine::{Failure, FailureName, Part};
+
+    use super::*;
+
+    #[test]
+    fn a_machine_on_which_no_gpu_answers_has_none_to_judge_for() {
+        let saved = include_bytes!("../../../tests/reports/v1-h100.json");
+        let mut machine = gpufacts_model::report::parse(saved).unwrap();
+        assert_eq!(gpus_of(&machine, None).unwrap().len(), 1);
+        let Part::Found { value: gpus } = &mut machine.cuda else { unreachable!() };
+        gpus[0].identity = Part::Failed(Failure::new(FailureName::BrokenDriver, None, "it failed"));
+        assert_eq!(gpus_of(&machine, None).unwrap_err(), "it failed");
+    }
 }

@@ -9,7 +9,7 @@ use crate::machine::{
 
 pub(super) fn devices(machine: &Machine) -> Result<ApiDevices, Absence> {
     let mut found = ApiDevices::default();
-    for (ordinal, gpu) in machine.cuda.found().into_iter().flatten().enumerate() {
+    for (ordinal, gpu) in machine.gpus().iter().enumerate() {
         match gpu.identity.clone().into_result() {
             Ok(identity) => found.devices.push(describe(machine, gpu, identity)),
             Err(error) => found.faults.push(format!("GPU {ordinal} is left out: {error}")),

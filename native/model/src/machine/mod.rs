@@ -48,6 +48,7 @@ pub use toolkits::{Libdevice, Runtime, Search, Target, Toolkit};
 pub use trial::{Spared, Trial, TrialStep};
 pub use vendor_version::VendorVersion;
 
+use crate::cuda::JitVariables;
 use crate::cuda::environment::MPS_PIPES;
 use crate::{CudaVersion, DriverRelease, OperatingSystem};
 
@@ -119,6 +120,11 @@ impl Machine {
 
     pub(crate) fn variable(&self, name: &str) -> Option<&str> {
         self.variables.get(name).map(String::as_str).filter(|value| !value.contains(HIDDEN))
+    }
+
+    /// The variables that steer the driver's compiler.
+    pub fn jit_variables(&self) -> JitVariables {
+        JitVariables::read(|name| self.variable(name).map(str::to_owned))
     }
 
     /// The running driver's release, and where it was read. It comes from the kernel's files, or
@@ -230,7 +236,7 @@ impl Machine {
     }
 
     /// The GPUs that CUDA shows, by ordinal. The list is empty if it did not start.
-    pub(crate) fn gpus(&self) -> &[VisibleGpu] {
+    pub fn gpus(&self) -> &[VisibleGpu] {
         self.cuda.found().map_or(&[], Vec::as_slice)
     }
 

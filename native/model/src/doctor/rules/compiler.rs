@@ -1,6 +1,5 @@
 //! The rule for a driver that lacks the library with which it compiles PTX.
 
-use super::modes;
 use crate::doctor::finding::{Code, Finding, Severity};
 use crate::machine::{Compiler, Machine, Source};
 
@@ -25,7 +24,7 @@ pub(super) fn finding(machine: &Machine) -> Finding {
     } else {
         "Install the driver's compute libraries again, and put their folder on the loader's path."
     };
-    let (severity, effect) = if modes::jit(machine).forces_ptx() {
+    let (severity, effect) = if machine.jit_variables().forces_ptx() {
         (Severity::Error, "and a variable makes the driver compile all code")
     } else {
         (Severity::Warning, "so only code that was built for this GPU runs")

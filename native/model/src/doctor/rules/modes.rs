@@ -3,7 +3,6 @@
 
 use super::wording::Wording;
 use super::{health, remedy};
-use crate::cuda::JitVariables;
 use crate::cuda::attribute::{COMPUTE_MODE, EXCLUSIVE, PROHIBITED};
 use crate::cuda::environment::VISIBLE_DEVICES;
 use crate::doctor::finding::{Code, Finding, Severity};
@@ -122,12 +121,8 @@ fn compute_mode(machine: &Machine, gpu: &VisibleGpu) -> Option<Finding> {
     Some(finding.about(uuid).ruling_out(identity).seen([format!("{name} has compute mode {mode}")]))
 }
 
-pub(super) fn jit(machine: &Machine) -> JitVariables {
-    JitVariables::read(|name| machine.variable(name).map(str::to_owned))
-}
-
 pub(super) fn jit_variables(machine: &Machine) -> Option<Finding> {
-    let jit = jit(machine);
+    let jit = machine.jit_variables();
     let (severity, effect) = match (jit.forces_ptx(), jit.compiles_ptx()) {
         (false, true) => return None,
         (true, true) => (

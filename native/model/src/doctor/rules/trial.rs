@@ -3,7 +3,7 @@
 //! A trial that passed withdraws the findings that it disproves. One that failed confirms a finding
 //! that explains its step and code, or else gets a finding of its own.
 
-use super::{compiler, modes, start, unanswered};
+use super::{compiler, start, unanswered};
 use crate::cuda::code;
 use crate::doctor::finding::{Code, Finding, Severity};
 use crate::machine::{Failure, Identity, Machine, Part, Stall, Step, Trial, TrialStep};
@@ -48,7 +48,7 @@ fn add_failure(
     let at = trial.step.map(|step| format!(" at {step}")).unwrap_or_default();
     let evidence = format!("the trial on GPU {} failed{at}: {failure}", gpu.ordinal);
     let do_cubins_run =
-        failure.code.is_some_and(is_of_compiler) && !modes::jit(machine).forces_ptx();
+        failure.code.is_some_and(is_of_compiler) && !machine.jit_variables().forces_ptx();
     let has_other_passed = machine.trial.iter().flatten().any(|it| it.outcome.found().is_some());
     let explains = |code: &Code| match code {
         // Every GPU is tried under the same limits.
