@@ -142,8 +142,9 @@ impl Machine {
     /// The release that `nvidia-smi` shows.
     pub fn driver_release(&self) -> Option<DriverRelease> {
         let from_nvml = self.nvml.found().and_then(|nvml| nvml.release.as_ref());
-        // The file name comes last: a forward-compatibility library is newer than the driver.
-        from_nvml.or(self.module_release()).cloned().or_else(|| self.library_release())
+        // The name of a forward-compatibility library has a newer release than the driver's.
+        let from_name = || self.libcuda().filter(|it| it.kind != DriverKind::Compat)?.release();
+        from_nvml.or(self.module_release()).cloned().or_else(from_name)
     }
 
     /// NVIDIA's GPUs on the PCI bus, unless the bus is not known.
@@ -243,5 +244,19 @@ impl Machine {
     /// The visible GPUs that answered.
     pub(crate) fn visible(&self) -> Vec<&Identity> {
         self.gpus().iter().filter_map(|gpu| gpu.identity.found()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::machines::{self, Change};
+
+    #[test]
+    fn a_compat_librarys_release_is_not_taken_for_the_drivers() {
+        let machine = machines::host("T4").with_kernel(|kernel| kernel.module = None).in_files();
+        assert_eq!(machine.driver_release().unwrap().branch(), 580);
+        let compat = machine.with_libraries(|it| it.files[0].kind = DriverKind::Compat);
+        assert_eq!(compat.driver_release(), None);
     }
 }
