@@ -206,9 +206,12 @@ fn for_mode(machine: &Machine, group: u32, name: Option<String>) -> String {
         name.as_ref().map_or(format!("group {group}"), |name| format!("group {name} ({group})"));
     let mut groups = vec![group];
     for node in machine.kernel.found().into_iter().flat_map(|kernel| &kernel.bad_nodes) {
-        match node.fault {
-            Some(NodeFault::Mode { group, .. }) if !groups.contains(&group) => groups.push(group),
-            _ => {}
+        // Nobody is told to join root's group, which would open far more than a node.
+        if let NodeFault::Mode { group, .. } = fault_of(node)
+            && ![0, UNMAPPED_GROUP].contains(&group)
+            && !groups.contains(&group)
+        {
+            groups.push(group);
         }
     }
     let each = |prefix: &str, between| {
@@ -366,5 +369,14 @@ mod tests {
         );
         assert!(!with(Some(true)).contains("nvidia_uvm") && !with(Some(true)).contains("host"));
         assert!(!with(None).contains("nvidia_uvm"));
+    }
+
+    #[test]
+    fn nobody_is_told_to_join_roots_group() {
+        let of_group = |group| NodeFault::Mode { group, name: None };
+        let machine =
+            machines::host("T4").failing(100).with_bad_node("/dev/nvidiactl", of_group(44));
+        let advice = said(&machine.with_bad_node("/dev/nvidia-uvm", of_group(0)));
+        assert!(advice.contains("`usermod -aG 44 USER`"), "{advice}");
     }
 }
