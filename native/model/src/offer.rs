@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::machine::Machine;
-use crate::{ComputeCapability, survey};
+use crate::{ComputeCapability, printable, survey};
 
 /// What a GPU must be, besides answering, to be offered.
 #[derive(Debug, Clone, Copy, Default)]
@@ -19,17 +19,25 @@ pub struct Conditions {
 pub struct Offer {
     /// Their CUDA ordinals.
     pub ordinals: Vec<usize>,
-    /// Which cards were left out for their health and why, or that their health is not known.
+    /// Which GPUs were left out for a fault and why, or that their health is not known.
     pub warnings: Vec<String>,
 }
 
 impl Offer {
     /// The GPUs that answer and meet the conditions. A card of unknown health is offered.
     pub fn of(machine: &Machine, Conditions { minimum, healthy }: Conditions) -> Self {
-        let gpus = machine.visible().into_iter();
-        let fit =
-            gpus.filter(|gpu| minimum.is_none_or(|minimum| gpu.compute_capability >= minimum));
-        let mut offer = Self { ordinals: fit.map(|gpu| gpu.ordinal).collect(), ..Self::default() };
+        let mut offer = Self::default();
+        for (ordinal, gpu) in machine.gpus().iter().enumerate() {
+            if minimum.is_some_and(|minimum| gpu.capability < minimum) {
+                continue;
+            }
+            match gpu.identity.failure() {
+                Some(why) => {
+                    offer.warnings.push(printable(&format!("GPU {ordinal} is left out: {why}")))
+                }
+                None => offer.ordinals.push(ordinal),
+            }
+        }
         if !healthy {
             return offer;
         }
@@ -63,12 +71,13 @@ mod tests {
 
     #[test]
     fn only_gpus_that_answer_and_reach_the_minimum_are_offered() {
-        let lesser =
-            healthy_but(&[("/cuda/value/0/identity/value/computeCapability", json!("6.1"))]);
+        let lesser = healthy_but(&[("/cuda/value/0/capability", json!("6.1"))]);
         assert_eq!(ordinals(&lesser, None), [0, 1]);
         assert_eq!(ordinals(&lesser, Some(ComputeCapability::new(8, 6))), [1]);
         let hung = healthy_but(&[("/cuda/value/1/identity", stalled("call", "cuDeviceGetName"))]);
-        assert_eq!(ordinals(&hung, None), [0]);
+        let Offer { ordinals, warnings } = Offer::of(&hung, Conditions::default());
+        assert_eq!(ordinals, [0]);
+        assert_eq!(warnings, ["GPU 1 is left out: cuDeviceGetName did not return in 2s"]);
     }
 
     #[test]

@@ -13,7 +13,7 @@ public final class Discovery {
    *
    * @param major with {@code minor}, the lowest capability to offer; 0.0 admits every GPU
    * @param healthy whether to leave out a card that fails the rules of health
-   * @param warn takes a line for each card that is left out for its health
+   * @param warn takes a line for each card that is left out for a fault
    * @param needed how many there must be
    * @param shortfall makes the exception from the number that was found and a diagnosis' text
    * @return their CUDA ordinals
