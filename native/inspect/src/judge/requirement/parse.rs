@@ -51,9 +51,7 @@ impl Requirement {
     fn add(&mut self, item: &str) -> Option<()> {
         match (item.split_once(">="), item.strip_prefix("cuda=")) {
             (Some(("capability", value)), _) => {
-                // A lower limit is often given by its major number alone, as in `capability>=8`.
-                let capability = value.parse().or_else(|_| format!("{value}.0").parse());
-                self.capability = self.capability.max(Some(capability.ok()?))
+                self.capability = self.capability.max(Some(least_capability(value)?))
             }
             (Some(("memory", value)), _) => {
                 self.memory_bytes = self.memory_bytes.max(Some(bytes(value)?))
@@ -76,6 +74,14 @@ impl Requirement {
             },
         }
         Some(())
+    }
+}
+
+/// A lower limit is often a major number alone, such as 8 or 12. A larger number is read as 86 is.
+fn least_capability(text: &str) -> Option<ComputeCapability> {
+    match text.parse() {
+        Ok(major @ 1..20) => Some(ComputeCapability::new(major, 0)),
+        _ => text.parse().ok(),
     }
 }
 

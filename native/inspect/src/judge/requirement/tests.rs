@@ -24,6 +24,9 @@ fn a_build_is_judged_as_its_files_would_be() {
         ("cuda=13.0", "6.0/13.0", "capability 6.0 is 12.9"),
         ("sm_90a", "10.0/13.0", "no code for 10.0"),
         ("capability>=7.5", "9.0/13.0 6.1/13.0", "capability is 6.1"),
+        ("capability>=8", "7.5/13.0", "one of 8.0 or higher"),
+        ("capability>=12", "10.0/13.0", "one of 12.0 or higher"),
+        ("capability>=86", "8.0/13.0", "one of 8.6 or higher"),
         ("BF16, tensor cores", "8.0/13.0", ""),
         ("fp8", "8.6/13.0", "8.9 or higher"),
     ] {
