@@ -154,7 +154,7 @@ fn identity_row(group: &[&Entry]) -> Vec<String> {
     if first.kind == DeviceKind::Software {
         name.push_str(" [software]");
     }
-    let mut apis: Vec<String> = group.iter().map(|entry| api_and_level(&entry.device)).collect();
+    let mut apis: Vec<String> = group.iter().map(|entry| api_and_version(&entry.device)).collect();
     apis.dedup();
     vec![
         label(first),
@@ -179,9 +179,12 @@ fn label(device: &Device) -> String {
 }
 
 /// The version of the API that programs can use on this device.
-fn api_and_level(device: &Device) -> String {
-    let level = if device.api == Api::Cuda { &device.api_version } else { &device.compute_version };
-    level.as_ref().map_or_else(|| device.api.to_string(), |level| format!("{} {level}", device.api))
+fn api_and_version(device: &Device) -> String {
+    let version =
+        if device.api == Api::Cuda { &device.api_version } else { &device.compute_version };
+    version
+        .as_ref()
+        .map_or_else(|| device.api.to_string(), |version| format!("{} {version}", device.api))
 }
 
 fn status_row(gpu: &Device, status: &Status) -> Vec<String> {

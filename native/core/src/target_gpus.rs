@@ -9,18 +9,18 @@ use gpufacts_model::{ComputeCapability, CudaVersion};
 use crate::subject::gather;
 
 /// A GPU of this process, whose environment may steer the driver's compiler.
-pub fn gpu_here(capability: ComputeCapability, level: Option<CudaVersion>) -> TargetGpu {
-    TargetGpu { jit: JitVariables::read(variable), ..TargetGpu::new(capability, level) }
+pub fn gpu_here(capability: ComputeCapability, version: Option<CudaVersion>) -> TargetGpu {
+    TargetGpu { jit: JitVariables::read(variable), ..TargetGpu::new(capability, version) }
 }
 
 /// Each kind of visible GPU in the form that `fatbin` judges code against, or the reason why there is
-/// none. `level`, if given, replaces the driver's CUDA level. This initialises CUDA, because the
-/// quicker routes give a capability even where CUDA does not start.
+/// none. `version`, if given, replaces the driver's CUDA version. This initialises CUDA, because
+/// the quicker routes give a capability even where CUDA does not start.
 pub(crate) fn gpus_here(
-    level: Option<CudaVersion>,
+    version: Option<CudaVersion>,
     deadline: Deadline,
 ) -> Result<Vec<TargetGpu>, String> {
-    gpus_of(&gather(Wanted::gpus(), Limits::mostly_for_cuda(deadline)), level)
+    gpus_of(&gather(Wanted::gpus(), Limits::mostly_for_cuda(deadline)), version)
 }
 
 /// As [`gpus_here`], by the quickest route that is certain of the capability.
@@ -31,22 +31,22 @@ pub(crate) fn gpus_by_shortcut(deadline: Deadline) -> Result<Vec<TargetGpu>, cud
     };
     capabilities.sort_unstable();
     capabilities.dedup();
-    let level = cuda::Driver::get(deadline)?.level()?;
-    Ok(capabilities.into_iter().map(|it| gpu_here(it, Some(level))).collect())
+    let version = cuda::Driver::get(deadline)?.level()?;
+    Ok(capabilities.into_iter().map(|it| gpu_here(it, Some(version))).collect())
 }
 
 /// What [`gpus_here`] would say on the given machine.
 pub(crate) fn gpus_of(
     machine: &Machine,
-    level: Option<CudaVersion>,
+    version: Option<CudaVersion>,
 ) -> Result<Vec<TargetGpu>, String> {
     machine.started().into_result().map_err(|failure| failure.message)?;
     let (jit, system) = (machine.jit_variables(), machine.operating_system());
-    let level = level.or(machine.level());
-    let level = level.ok_or("the driver does not say which CUDA version it supports")?;
+    let version = version.or(machine.driver_cuda());
+    let version = version.ok_or("the driver does not say which CUDA version it supports")?;
     let mut kinds: Vec<TargetGpu> = Vec::new();
     for gpu in machine.gpus() {
-        let kind = TargetGpu { jit, system, ..TargetGpu::new(gpu.capability, Some(level)) };
+        let kind = TargetGpu { jit, system, ..TargetGpu::new(gpu.capability, Some(version)) };
         if !kinds.contains(&kind) {
             kinds.push(kind);
         }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use crate::{CudaVersion, ParseError};
 
-/// The hardware level of an NVIDIA GPU, such as 9.0.
+/// The version of an NVIDIA GPU's hardware, such as 9.0.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ComputeCapability {
     /// The 8 of 8.6.

@@ -17,9 +17,9 @@ pub fn driver_for(toolkit: CudaVersion, system: OperatingSystem) -> Option<Drive
     rows(system).find(|(listed, _)| *listed == toolkit.without_patch()).map(|(_, release)| release)
 }
 
-/// The CUDA level that a driver of this release's branch has at least. `None` before the table's first.
-pub fn level_of(driver: &DriverRelease) -> Option<CudaVersion> {
-    last_row_up_to(driver).map(|(level, _)| level)
+/// The CUDA version that every driver of this release's branch supports. `None` before the table's first.
+pub fn newest_cuda_of(driver: &DriverRelease) -> Option<CudaVersion> {
+    last_row_up_to(driver).map(|(cuda, _)| cuda)
 }
 
 /// The branch of a Linux or Windows release. Windows' numbers run on past the branch's own, so that
@@ -30,7 +30,7 @@ pub fn branch_of(driver: &DriverRelease) -> u32 {
     last_row_up_to(driver).filter(|_| is_in_table).map_or(driver.branch(), |(_, it)| it.branch())
 }
 
-/// Whether the release is of a later branch than any in the table, so that its CUDA level is unknown.
+/// Whether the release is of a later branch than any in the table, so that its CUDA version is unknown.
 pub fn is_newer_than_table(driver: &DriverRelease) -> bool {
     rows(OperatingSystem::Linux).all(|(_, first)| first.branch() < branch_of(driver))
 }
@@ -61,10 +61,10 @@ pub fn minimum_driver(runtime: CudaVersion, system: OperatingSystem) -> Option<D
     }
 }
 
-/// A branch that every driver of this CUDA level has reached. `None` before the table's first.
-pub fn first_branch_for(level: CudaVersion) -> Option<u32> {
+/// A branch that every driver for this CUDA version has reached. `None` before the table's first.
+pub fn first_branch_for(cuda: CudaVersion) -> Option<u32> {
     rows(OperatingSystem::Linux)
-        .filter(|(listed, _)| *listed <= level)
+        .filter(|(listed, _)| *listed <= cuda)
         .last()
         .map(|(_, it)| it.branch())
 }
@@ -98,9 +98,10 @@ mod tests {
     }
 
     #[test]
-    fn a_release_stands_for_the_level_of_its_branch() {
-        let level = |release: &str| level_of(&release.parse().unwrap()).map(|it| it.to_string());
-        let found = ["535.104.05", "550.40", "470.256.02", "340.108"].map(level);
+    fn a_release_stands_for_the_cuda_of_its_branch() {
+        let cuda =
+            |release: &str| newest_cuda_of(&release.parse().unwrap()).map(|it| it.to_string());
+        let found = ["535.104.05", "550.40", "470.256.02", "340.108"].map(cuda);
         assert_eq!(
             found,
             [Some("12.2"), Some("12.4"), Some("11.4"), None].map(|it| it.map(Into::into))
@@ -120,7 +121,7 @@ mod tests {
     fn cuda_13_5_came_with_branch_620_which_windows_numbers_621() {
         assert_eq!(both("13.5"), [Some("620".into()), Some("580.65.06".into())]);
         let windows = "621.01".parse().unwrap();
-        assert_eq!((branch_of(&windows), level_of(&windows)), (620, "13.5".parse().ok()));
+        assert_eq!((branch_of(&windows), newest_cuda_of(&windows)), (620, "13.5".parse().ok()));
     }
 
     #[test]

@@ -31,8 +31,8 @@ fn dotted<const N: usize>(text: &str, most_digits: usize) -> Option<[u32; N]> {
     Some(numbers)
 }
 
-/// The version of a toolkit or runtime, or a driver's *CUDA level*, which is the newest version
-/// that it supports. 12.4 equals 12.4.0.
+/// The version of a toolkit or runtime, or the newest version that a driver supports. 12.4 equals
+/// 12.4.0.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CudaVersion {
     /// The 12 of 12.4.1.
@@ -145,8 +145,8 @@ impl fmt::Display for DriverRelease {
     }
 }
 
-// A saved report is read more leniently than `parse` reads, since a driver may report a level that
-// would be refused from a person. The level must still fit an `int` once it is encoded.
+// A saved report is read more leniently than `parse` reads, since a driver may report a version
+// that would be refused from a person. It must still fit an `int` once it is encoded.
 crate::stored_as_text!(CudaVersion, |text| match dotted(text, 7)? {
     [major @ ..=2_147_483, minor @ ..100, patch] => Some(Self { major, minor, patch }),
     _ => None,

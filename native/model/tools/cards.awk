@@ -81,14 +81,14 @@ function key(name) {
 }
 
 # Gives a name to a card. The lowest id keeps it, unless cards of two capabilities have it, and then none does.
-function claim(id, name,    k, level) {
+function claim(id, name,    k, own) {
   k = key(name)
   if (k in reserved && reserved[k] != id) return
-  level = id in chip_of ? capability[chip_of[id]] : "older"
-  if (!(k in level_of)) {
-    level_of[k] = level
+  own = id in chip_of ? capability[chip_of[id]] : "older"
+  if (!(k in first_capability)) {
+    first_capability[k] = own
     claimed[id] = claimed[id] " " k
-  } else if (level_of[k] != level) {
+  } else if (first_capability[k] != own) {
     is_ambiguous[k] = 1
   }
 }

@@ -57,8 +57,8 @@ impl Report for Check {
         write!(out, "Verdict")?;
         if let Some(gpu) = first {
             write!(out, " for {}", names.join(", "))?;
-            if let Some(level) = gpu.level.filter(|_| are_alike) {
-                write!(out, " with a driver for CUDA {level}")?;
+            if let Some(cuda) = gpu.level.filter(|_| are_alike) {
+                write!(out, " with a driver for CUDA {cuda}")?;
             }
         }
         writeln!(out, ": {}", styled((self.verdict, self.hole)))?;
@@ -87,8 +87,8 @@ fn write_problems(check: &Check, out: &mut dyn Write) -> io::Result<()> {
 /// The column's title. Saved machines may have the same GPU under different drivers or
 /// environment variables, and the title then tells them apart.
 fn title(column: &Column, are_drivers_alike: bool, has_one_platform: bool) -> String {
-    let level = column.cuda_version.filter(|_| !are_drivers_alike);
-    let mut remarks: Vec<String> = level.iter().map(|level| format!("CUDA {level}")).collect();
+    let cuda = column.cuda_version.filter(|_| !are_drivers_alike);
+    let mut remarks: Vec<String> = cuda.iter().map(|cuda| format!("CUDA {cuda}")).collect();
     remarks.extend(column.platform.filter(|_| !has_one_platform).map(|it| it.to_string()));
     if !column.machines.is_empty() {
         remarks.extend(column.gpu.jit.names_of_those_on().into_iter().map(str::to_owned));

@@ -16,9 +16,9 @@ use crate::target_gpus::{gpus_here, gpus_of};
 pub struct FleetChoice {
     /// GPUs of other machines, by their capabilities.
     pub capabilities: Vec<ComputeCapability>,
-    /// The CUDA level of their driver.
+    /// The newest CUDA version that their driver supports.
     pub cuda: Option<CudaVersion>,
-    /// The release of their driver, which stands for its level.
+    /// The release of their driver, which implies its CUDA version.
     pub driver: Option<DriverRelease>,
     /// Saved machines.
     pub from: Vec<PathBuf>,
@@ -33,17 +33,17 @@ pub(super) struct Fleet {
     pub(super) source: Source,
 }
 
-/// The release that a user typed, unless it is none or is too old to stand for a CUDA level.
+/// The release that a user typed, unless it is none or is too old to stand for a CUDA version.
 pub fn driver_named(text: &str) -> Result<DriverRelease, String> {
     let release = text.parse::<DriverRelease>().map_err(|error| error.to_string())?;
-    drivers::level_of(&release).map(|_| release).ok_or_else(|| {
+    drivers::newest_cuda_of(&release).map(|_| release).ok_or_else(|| {
         "that driver is older than CUDA 7; name a release such as 535.104.05".to_owned()
     })
 }
 
-/// This machine, as a target. `level`, if given, replaces its driver's.
-pub(crate) fn this_machine(level: Option<CudaVersion>, remedy: &'static str) -> Target {
-    let gpus = gpus_here(level, Deadline::usual());
+/// This machine, as a target. `cuda`, if given, replaces its driver's CUDA version.
+pub(crate) fn this_machine(cuda: Option<CudaVersion>, remedy: &'static str) -> Target {
+    let gpus = gpus_here(cuda, Deadline::usual());
     let gpus = gpus.map_err(|why| (format!("There is no GPU to run it on: {why}."), remedy));
     Target { platform: None, gpus, machines: Vec::new() }
 }
@@ -57,29 +57,29 @@ impl FleetChoice {
     /// Gathers the targets. A GPU that `--for` names is on another machine, so this machine's driver
     /// and environment variables do not apply to it.
     pub(super) fn fleet(&self) -> Fleet {
-        // The table's last level is not that of a driver which is newer than the table.
+        // The table's last CUDA version is not that of a driver which is newer than the table.
         let known_driver = self.driver.as_ref().filter(|it| !drivers::is_newer_than_table(it));
-        let level = self.cuda.or(known_driver.and_then(drivers::level_of));
+        let cuda = self.cuda.or(known_driver.and_then(drivers::newest_cuda_of));
         let mut fleet = Fleet { targets: Vec::new(), unreadable: Vec::new(), source: own_source() };
         for &capability in &self.capabilities {
-            let gpus = Ok(vec![TargetGpu::new(capability, level)]);
+            let gpus = Ok(vec![TargetGpu::new(capability, cuda)]);
             fleet.add(Target { platform: None, gpus, machines: Vec::new() });
         }
         if self.is_this_machine() {
             let remedy = "`gpufacts doctor` says why. To judge for another machine, name its GPU, \
                           as in --for sm_90.";
-            let mut target = this_machine(level, remedy);
+            let mut target = this_machine(cuda, remedy);
             if let (Ok(gpus), false) = (&mut target.gpus, self.own.is_empty()) {
                 gpus.retain(|gpu| self.own.contains(&gpu.capability));
             }
             fleet.add(target);
         }
-        self.from.iter().for_each(|file| fleet.add_saved(file, level));
+        self.from.iter().for_each(|file| fleet.add_saved(file, cuda));
         // A driver that the user names replaces each machine's own, and may have dropped its GPUs.
         let named_branch = self.driver.as_ref().map(drivers::branch_of);
-        if let Some(branch) = named_branch.or(level.and_then(drivers::first_branch_for)) {
+        if let Some(branch) = named_branch.or(cuda.and_then(drivers::first_branch_for)) {
             for gpu in fleet.targets.iter_mut().flat_map(|it| it.gpus.iter_mut().flatten()) {
-                (gpu.level, gpu.driver_branch) = (level, Some(branch));
+                (gpu.level, gpu.driver_branch) = (cuda, Some(branch));
             }
         }
         fleet
@@ -87,7 +87,7 @@ impl FleetChoice {
 }
 
 impl Fleet {
-    fn add_saved(&mut self, file: &Path, level: Option<CudaVersion>) {
+    fn add_saved(&mut self, file: &Path, cuda: Option<CudaVersion>) {
         let machine = match read_report(file) {
             Ok(machine) => machine,
             Err(error) => return self.unreadable.push(error),
@@ -96,8 +96,8 @@ impl Fleet {
             self.source = machine.source;
         }
         let remedy = "`gpufacts doctor --from` on that report says why.";
-        let gpus = gpus_of(&machine, level)
-            .map_err(|why| (format!("CUDA does not start: {why}."), remedy));
+        let gpus =
+            gpus_of(&machine, cuda).map_err(|why| (format!("CUDA does not start: {why}."), remedy));
         let platform = Platform::of(&machine.system, &machine.cpu);
         self.add(Target { platform, gpus, machines: vec![report_name(file)] });
     }

@@ -19,7 +19,7 @@ impl StandIn {
         let release = machine.driver_release();
         let mut lines = vec!["shows all".to_owned()];
         lines.extend(release.as_ref().map(|release| format!("release {release}")));
-        lines.extend(machine.level().map(|level| format!("level {}", level.encode())));
+        lines.extend(machine.driver_cuda().map(|level| format!("level {}", level.encode())));
         // NVML is made to fail too if CUDA did. It could otherwise answer for the capability, and
         // hide the failure that the user wants to simulate.
         if machine.cuda.found().is_none() || machine.nvml.found().is_none() {

@@ -29,7 +29,7 @@ pub enum Error {
     /// Every CUPTI that was found is for a CUDA version that does not suit.
     #[error("no CUPTI suits this driver, which supports CUDA {driver}: {}", .reasons.join("; "))]
     Unsuitable {
-        /// The driver's CUDA level.
+        /// The newest CUDA version that the driver supports.
         driver: gpufacts_model::CudaVersion,
         /// Why each CUPTI does not suit.
         reasons: Vec<String>,

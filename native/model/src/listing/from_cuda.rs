@@ -43,7 +43,7 @@ fn absence(machine: &Machine) -> Absence {
 }
 
 fn describe(machine: &Machine, gpu: &VisibleGpu, identity: Identity) -> Device {
-    let (level, release) = (machine.level(), machine.driver_release());
+    let (cuda, release) = (machine.driver_cuda(), machine.driver_release());
     let count = |value: i32| u64::try_from(value).ok();
     let optional = |id| gpu.attribute(id).and_then(count);
     let (capability, release) = (gpu.capability.to_string(), release.map(|it| it.to_string()));
@@ -60,8 +60,8 @@ fn describe(machine: &Machine, gpu: &VisibleGpu, identity: Identity) -> Device {
         architecture: gpu.capability.architecture().map(str::to_owned),
         compute_version: VendorVersion::leading(&capability),
         compute_version_text: Some(capability),
-        api_version: level.and_then(|level| VendorVersion::leading(&level.to_string())),
-        api_version_text: level.map(|level| level.encode().to_string()),
+        api_version: cuda.and_then(|cuda| VendorVersion::leading(&cuda.to_string())),
+        api_version_text: cuda.map(|cuda| cuda.encode().to_string()),
         driver_version: release.as_deref().and_then(VendorVersion::leading),
         driver_version_text: release,
         total_memory_bytes: Some(identity.total_memory_bytes),

@@ -214,7 +214,7 @@ impl Machine {
     }
 
     /// The newest CUDA version that the driver supports.
-    pub fn level(&self) -> Option<CudaVersion> {
+    pub fn driver_cuda(&self) -> Option<CudaVersion> {
         self.driver.found()?.level
     }
 

@@ -91,7 +91,7 @@ mod tests {
         for saved in [HEALTHY, BROKEN, SICK] {
             let machine = parse(saved.as_bytes()).unwrap();
             let hidden = hiding(&machine, |_| true);
-            assert_eq!(hidden.level(), machine.level());
+            assert_eq!(hidden.driver_cuda(), machine.driver_cuda());
             let (before, after) = (texts_of(&machine).unwrap(), texts_of(&hidden).unwrap());
             for kept in before.intersection(&after) {
                 assert!(kept.chars().all(|c| c.is_alphanumeric() || c == '.'), "{kept}");

@@ -1,6 +1,6 @@
 //! The doctor's result: the verdict, the findings, and the five versions that people confuse, which
-//! are those of the kernel module, the driver's library, the driver's CUDA level, the runtime and
-//! the toolkit.
+//! are those of the kernel module, the driver's library, the driver's newest CUDA, the runtime
+//! and the toolkit.
 
 mod text;
 mod tried;
@@ -84,7 +84,7 @@ impl Diagnosis {
                 .map(|all| all.iter().map(|it| Tried::of(machine, it)).collect()),
             kernel_module: machine.module_release().cloned(),
             driver_library: machine.library_release(),
-            driver_level: machine.level(),
+            driver_level: machine.driver_cuda(),
             runtime: machine.runtime.found().map(|runtime| runtime.version),
             toolkit: machine.toolkits.found().and_then(|search| search.toolkits.first()?.version),
             sources: Sources::of(machine),
@@ -159,7 +159,7 @@ impl Sources {
                 None if is_files => absent(&machine.libraries, "none loaded"),
                 None => absent(&machine.driver, "none loaded"),
             },
-            driver_level: match machine.level() {
+            driver_level: match machine.driver_cuda() {
                 Some(_) => "cuDriverGetVersion".to_owned(),
                 None => absent(&machine.driver, "no driver answered"),
             },

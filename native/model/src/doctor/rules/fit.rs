@@ -14,10 +14,10 @@ const MINOR_COMPATIBILITY: u32 = 11;
 pub(super) fn runtime_too_new(machine: &Machine) -> Option<Finding> {
     let runtime = machine.runtime.found()?;
     let (version, system) = (runtime.version, machine.operating_system());
-    let (driver, is_behind, cannot_start) = match machine.level() {
-        Some(level) => {
-            let cannot_start = version.major > level.major || version.major < MINOR_COMPATIBILITY;
-            (format!("the driver, which supports CUDA {level}"), version > level, cannot_start)
+    let (driver, is_behind, cannot_start) = match machine.driver_cuda() {
+        Some(newest) => {
+            let cannot_start = version.major > newest.major || version.major < MINOR_COMPATIBILITY;
+            (format!("the driver, which supports CUDA {newest}"), version > newest, cannot_start)
         }
         None if machine.source == Source::Files => {
             let release = machine.library_release()?;
@@ -60,9 +60,11 @@ pub(super) fn runtime_too_new(machine: &Machine) -> Option<Finding> {
 
 /// The newest other major version on the loader's path that surely starts on this driver.
 fn major_that_starts(machine: &Machine, runtime: &Runtime) -> Option<u32> {
-    let level = machine.level().or_else(|| drivers::level_of(&machine.library_release()?))?;
-    let starts =
-        |&major: &u32| major < level.major || major == level.major && major >= MINOR_COMPATIBILITY;
+    let newest =
+        machine.driver_cuda().or_else(|| drivers::newest_cuda_of(&machine.library_release()?))?;
+    let starts = |&major: &u32| {
+        major < newest.major || major == newest.major && major >= MINOR_COMPATIBILITY
+    };
     runtime.other_majors.iter().copied().filter(starts).max()
 }
 

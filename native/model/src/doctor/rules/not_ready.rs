@@ -29,7 +29,7 @@ fn not_attested(machine: &Machine) -> Option<Finding> {
 fn fabric(machine: &Machine) -> Option<Finding> {
     let on_bus = machine.pci().unwrap_or_default();
     let products = on_bus.iter().filter_map(|card| card.product.as_ref());
-    let levels: Vec<ComputeCapability> = (products.map(|it| it.compute_capability))
+    let capabilities: Vec<ComputeCapability> = (products.map(|it| it.compute_capability))
         .chain(machine.cards().iter().map(|it| it.capability))
         .collect();
     let waiting = machine.conditions().iter().filter(|it| REGISTERING.contains(&it.fabric_state));
@@ -37,13 +37,14 @@ fn fabric(machine: &Machine) -> Option<Finding> {
         .map(|card| format!("{} has not joined the fabric", health::name(machine, card)))
         .collect();
     let has_nvswitch = machine.kernel.found().and_then(|kernel| kernel.has_nvswitch);
-    let may_have_fabric = levels.is_empty() || levels.iter().any(may_be_joined_by_nvswitch);
+    let may_have_fabric =
+        capabilities.is_empty() || capabilities.iter().any(may_be_joined_by_nvswitch);
     if !may_have_fabric && waiting.is_empty() && has_nvswitch != Some(true) {
         return None;
     }
-    let is_blackwell = levels.iter().any(|&level| level >= BLACKWELL);
+    let is_blackwell = capabilities.iter().any(|&capability| capability >= BLACKWELL);
     // A card that the table lacks may be one whose switches do not show on the bus.
-    let would_show = !is_blackwell && !on_bus.is_empty() && !levels.is_empty();
+    let would_show = !is_blackwell && !on_bus.is_empty() && !capabilities.is_empty();
     let (reason, remedy) = if on_bus.iter().any(PciDevice::is_grace_blackwell) {
         (
             "in a GB200 or GB300 rack, its manager runs on the switch trays and not on this machine",
@@ -67,8 +68,9 @@ fn fabric(machine: &Machine) -> Option<Finding> {
 }
 
 /// Only the largest chip of a generation is, from Volta on. One newer than the tables may be.
-fn may_be_joined_by_nvswitch(level: &ComputeCapability) -> bool {
-    matches!((level.major, level.minor), (7..=9, 0) | (10, _)) || level.first_toolkit().is_none()
+fn may_be_joined_by_nvswitch(capability: &ComputeCapability) -> bool {
+    matches!((capability.major, capability.minor), (7..=9, 0) | (10, _))
+        || capability.first_toolkit().is_none()
 }
 
 /// The reason and the remedy where Fabric Manager runs on this machine.

@@ -90,7 +90,7 @@ fn supports(machine: &Machine) -> Vec<(String, Support)> {
     let visible =
         machine.visible().into_iter().map(|gpu| (gpu.name.clone(), gpu.compute_capability));
     let hidden = machine.cards().iter().map(|card| (card.uuid.clone(), card.capability));
-    on_bus.chain(visible.chain(hidden).map(|(name, level)| (name, Support::of(level)))).collect()
+    on_bus.chain(visible.chain(hidden).map(|(name, it)| (name, Support::of(it)))).collect()
 }
 
 /// The drivers that can run all these cards at once, or `None` if no one driver does.
