@@ -9,6 +9,7 @@ mod tensor_cores;
 mod typed;
 
 pub use features::Feature;
+pub(crate) use support::GRACE_HOPPER;
 pub use support::{ModuleKind, Obstacle, Support};
 pub use tensor_cores::has_tensor_cores;
 pub use typed::capability_named;

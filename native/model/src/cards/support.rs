@@ -9,7 +9,7 @@ use crate::{ComputeCapability, DriverRelease, OperatingSystem, drivers};
 const TURING: ComputeCapability = ComputeCapability::new(7, 5);
 const BLACKWELL: ComputeCapability = ComputeCapability::new(10, 0);
 /// The Hopper GPUs that are joined to a Grace CPU, from the open module's `detect-self-hosted.h`.
-const GRACE_HOPPER: std::ops::RangeInclusive<u16> = 0x2340..=0x237f;
+pub(crate) const GRACE_HOPPER: std::ops::RangeInclusive<u16> = 0x2340..=0x237f;
 /// The GRID K340, K1 and K2, which were dropped long before the other Kepler cards.
 const EARLY_GRID: [u16; 3] = [0x0fef, 0x0ff2, 0x11bf];
 const LAST_BRANCH_OF_EARLY_GRID: u32 = 367;
