@@ -8,6 +8,10 @@ use gpufacts::{ScanError, Unread, UnreadableSubject};
 
 use crate::output::printable;
 
+/// The advice for a program that a command was to run, and could not start.
+pub(crate) const NAME_A_PROGRAM: &str =
+    "After --, name a program that is on PATH, or give its path.";
+
 /// An error's message, with the step that should get the user past it.
 #[derive(Debug)]
 struct Advised {

@@ -7,7 +7,7 @@ use gpufacts::machine::Source;
 use gpufacts::{Needs, Platform, Search, Setting, with_own_gpus};
 
 use crate::advice;
-use crate::output::{Output, Report, print_for_script, unless_reader_left};
+use crate::output::{Output, Report, print_for_script, print_json, unless_reader_left};
 use crate::progress::ProgressBar;
 
 #[derive(clap::Args)]
@@ -95,11 +95,7 @@ pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
 fn print_library_path(files: &[PathBuf], setting: &Setting, output: Output) -> io::Result<u8> {
     let answer = gpufacts::library_path(files, setting, &|_, _, _| ()).map_err(advice::for_scan)?;
     match &answer.library_path {
-        _ if output.json => unless_reader_left(writeln!(
-            io::stdout(),
-            "{}",
-            gpufacts::json(Source::Process, &answer)?
-        ))?,
+        _ if output.json => print_json(Source::Process, &answer)?,
         Some(value) => unless_reader_left(print_for_script(value.as_ref()))?,
         None => _ = writeln!(io::stderr(), "{}", answer.needs),
     }

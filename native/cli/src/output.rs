@@ -27,19 +27,23 @@ pub(crate) struct Output {
 
 impl Output {
     pub(crate) fn print(self, source: Source, report: &impl Report) -> io::Result<()> {
-        unless_reader_left(self.write(source, report))
-    }
-
-    fn write(self, source: Source, report: &impl Report) -> io::Result<()> {
-        if !self.json {
-            let mut out = anstream::stdout().lock();
-            if source == Source::Simulation && !report.says_when_simulated() {
-                writeln!(out, "{}The CUDA driver and its GPUs are not real.", source.label())?;
-            }
-            return report.write_text(&mut out);
+        if self.json {
+            return print_json(source, report);
         }
-        writeln!(io::stdout(), "{}", json(source, report)?)
+        unless_reader_left(write_text(source, report))
     }
+}
+
+fn write_text(source: Source, report: &impl Report) -> io::Result<()> {
+    let mut out = anstream::stdout().lock();
+    if source == Source::Simulation && !report.says_when_simulated() {
+        writeln!(out, "{}The CUDA driver and its GPUs are not real.", source.label())?;
+    }
+    report.write_text(&mut out)
+}
+
+pub(crate) fn print_json(source: Source, answer: &impl Serialize) -> io::Result<()> {
+    unless_reader_left(writeln!(io::stdout(), "{}", json(source, answer)?))
 }
 
 /// A reader such as `head` may leave early. That is no error, and must not turn a "no" into exit 0.

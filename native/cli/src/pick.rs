@@ -7,7 +7,7 @@ use gpufacts::own_source;
 
 use crate::advice;
 use crate::needs::Application;
-use crate::output::{Output, print_for_script, unless_reader_left};
+use crate::output::{Output, print_for_script, print_json, unless_reader_left};
 use crate::progress::ProgressBar;
 
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
             );
             return Err(advice::advised(cause, "Rename that build, or leave --json out."));
         }
-        unless_reader_left(writeln!(io::stdout(), "{}", gpufacts::json(source, &pick)?))?;
+        print_json(source, &pick)?;
     } else {
         // Standard output holds only the path, so that a script can use it as it is.
         _ = writeln!(io::stderr(), "{}{pick}", source.label());

@@ -12,7 +12,7 @@ use gpufacts::{own_source, streams};
 use serde::Serialize;
 
 use crate::BAD_USAGE;
-use crate::advice::advised;
+use crate::advice::{NAME_A_PROGRAM, advised};
 use crate::exit_status::as_a_shell_gives;
 use crate::output::{Output, Report};
 
@@ -77,7 +77,7 @@ fn explained(error: Error) -> io::Error {
         Error::Unsuitable { .. } | Error::Cupti { .. } => {
             "Point CUDA_HOME at a toolkit that suits the driver. `gpufacts toolkits` lists them."
         }
-        Error::Program { .. } => "After --, name a program that is on PATH, or give its path.",
+        Error::Program { .. } => NAME_A_PROGRAM,
         Error::Io { .. } => "Set TMPDIR to a folder that you can write to and run programs from.",
         Error::NotOffered => "Run the program on Linux to check its streams.",
         Error::NoCupti(_) | Error::AlreadyInjected(_) | Error::Interrupted(_) => {

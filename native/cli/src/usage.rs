@@ -9,7 +9,7 @@ use std::time::Duration;
 use clap::ValueHint;
 use gpufacts::{Usage, own_source, parse_seconds, start_meter, wait_passing_signals_on};
 
-use crate::advice::advised;
+use crate::advice::{NAME_A_PROGRAM, advised};
 use crate::exit_status::as_a_shell_gives;
 use crate::output::{Output, Report};
 
@@ -35,12 +35,8 @@ pub(crate) fn run(options: &Options, output: Output) -> io::Result<u8> {
         return output.print(own_source(), &usage).map(|()| (!is_measured).into());
     };
     let status = Command::new(program).args(arguments).spawn().and_then(wait_passing_signals_on);
-    let status = status.map_err(|error| {
-        advised(
-            format!("cannot run {program:?}: {error}"),
-            "After --, name a program that is on PATH, or give its path.",
-        )
-    })?;
+    let status = status
+        .map_err(|error| advised(format!("cannot run {program:?}: {error}"), NAME_A_PROGRAM))?;
     if let Ok(usage) = meter.map(|meter| meter.read()) {
         let text = match output.json {
             true => gpufacts::json(own_source(), &usage)?,

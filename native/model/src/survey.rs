@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::cuda::environment::{DEVICE_ORDER, VISIBLE_DEVICES};
-use crate::cuda::ordinal_at;
+use crate::cuda::{as_ordinal, ordinal_at};
 use crate::machine::{Identity, Machine, Part};
 use crate::{doctor, printable};
 
@@ -51,7 +51,7 @@ pub struct GpuFault {
 }
 
 /// The faults of the GPUs with these ordinals.
-pub fn faults(machine: &Machine, ordinals: &[usize]) -> Vec<GpuFault> {
+pub(crate) fn faults(machine: &Machine, ordinals: &[usize]) -> Vec<GpuFault> {
     let of_gpu = |gpu: &Identity| {
         let ordinal = gpu.ordinal;
         doctor::errors_of(machine, gpu).into_iter().map(move |it| {
@@ -104,9 +104,7 @@ impl Survey {
             survey.addresses.push(meaning);
         }
         survey.faults = faults(machine, &survey.ordinals);
-        if !survey.ordinals.is_empty()
-            && addresses.iter().any(|it| it.trim().parse::<u32>().is_ok())
-        {
+        if !survey.ordinals.is_empty() && addresses.iter().any(|it| as_ordinal(it).is_some()) {
             survey.unlike_order = unlike_order(machine, &visible);
         }
         survey

@@ -111,7 +111,6 @@ impl fmt::Display for Support {
 }
 
 #[cfg(test)]
-#[cfg(not(windows))]
 mod tests {
     use crate::cards::Model;
 

@@ -115,7 +115,7 @@ impl Toolkit {
     ];
 
     /// The name under which it compiles for this hardware.
-    pub fn target_name(&self, capability: ComputeCapability) -> Option<&str> {
+    pub(crate) fn target_name(&self, capability: ComputeCapability) -> Option<&str> {
         let target = self.targets.iter().find(|target| target.capability == capability)?;
         Some(&target.name)
     }

@@ -51,21 +51,24 @@ pub(in crate::doctor) fn errors_of(machine: &Machine, gpu: &Identity) -> Vec<Fin
         .iter()
         .chain(&on_bus)
         .filter(|card| must_be_card_of(machine, card, gpu));
-    let faults = cards.flat_map(|card| [out_of_action(machine, card), memory(machine, card)]);
-    faults.flatten().filter(|fault| fault.severity == Severity::Error).collect()
+    cards.flat_map(|card| unfitting_faults(machine, card)).collect()
 }
 
 /// Whether a card has a fault that makes it unfit for work.
 pub(super) fn is_unfit(machine: &Machine, card: &Condition) -> bool {
+    unfitting_faults(machine, card).next().is_some()
+}
+
+fn unfitting_faults(machine: &Machine, card: &Condition) -> impl Iterator<Item = Finding> {
     let faults = [out_of_action(machine, card), memory(machine, card)];
-    faults.into_iter().flatten().any(|fault| fault.severity == Severity::Error)
+    faults.into_iter().flatten().filter(|fault| fault.severity == Severity::Error)
 }
 
 /// The cards that the bus shows to be lost and NVML does not. WSL and a Jetson have none.
 fn silent_on_bus(machine: &Machine) -> Vec<Condition> {
     let is_known = |address: &String| {
-        let lost = machine.conditions().iter().filter(|card| card.is_lost);
-        lost.into_iter().any(|card| card.pci_address.as_ref().is_none_or(|it| it == address))
+        let mut lost = machine.conditions().iter().filter(|card| card.is_lost);
+        lost.any(|card| card.pci_address.as_ref().is_none_or(|it| it == address))
     };
     let silent = machine.pci().into_iter().flatten().filter(|card| card.is_unresponsive);
     let addresses = silent.map(|card| card.address.clone()).filter(|address| !is_known(address));

@@ -13,6 +13,7 @@ mod uuids;
 
 use serde_json::Value;
 
+use crate::OperatingSystem;
 use crate::machine::{Machine, Part};
 use names::Names;
 use uuids::Uuids;
@@ -36,7 +37,10 @@ enum Holds {
 /// be the system's or NVIDIA's.
 pub fn redact(machine: &Machine) -> serde_json::Result<Machine> {
     let mut json = serde_json::to_value(without_names(machine.clone()))?;
-    let between: &[char] = if machine.system == "windows" { &[';'] } else { &[':', ';'] };
+    let between: &[char] = match machine.operating_system() {
+        OperatingSystem::Linux => &[':', ';'],
+        OperatingSystem::Windows => &[';'],
+    };
     let (mut names, mut uuids) = (Names::keeping(kernel_releases(machine)), Uuids::default());
     // Whole paths come first, since they show where a name with a comma or a space ends in prose.
     change_texts(&mut json, "", &mut |key, text| match holds(key, text, between) {
