@@ -7,7 +7,7 @@ use gpufacts_host::{Deadline, GRACE, Limits, Wanted, read_confinement, try_kerne
 use gpufacts_model::machine::{Failure, Machine, Part, Source, VisibleGpu};
 use gpufacts_model::{Diagnosis, printable, why_not_started};
 
-use crate::subject::{Subject, UnreadableSubject, gather};
+use crate::subject::{Subject, UnreadableSubject, gather, own_source};
 
 /// Diagnoses a machine. `timeout` replaces the default deadline.
 pub fn diagnose(
@@ -45,9 +45,11 @@ pub fn ensure_available() -> Result<(), Failure> {
 /// Turns an error into what the user sees. If CUDA did not start, the message also gives the cause
 /// and the remedy.
 pub fn explain(error: &cuda::Error, deadline: Deadline) -> Failure {
-    let is_about_start = Gpus::known().is_none() && !matches!(error, cuda::Error::Nvml { .. });
+    if Gpus::known().is_some() || matches!(error, cuda::Error::Nvml { .. }) {
+        let message = printable(&format!("{}{error}", own_source().label()));
+        return Failure { message, ..error.into() };
+    }
     let wanted = match error.undated() {
-        _ if !is_about_start => Wanted::default(),
         cuda::Error::NoAnswer(_) => Wanted::default(),
         cuda::Error::NoDriver(_) => Wanted::files(),
         _ => Wanted::causes(),
@@ -55,13 +57,8 @@ pub fn explain(error: &cuda::Error, deadline: Deadline) -> Failure {
     // The caller must still throw its exception before the deadline, so the search for a cause gets
     // half of the time that is left.
     let machine = gather(wanted, Limits::mostly_for_cuda(deadline.within(deadline.left() / 2)));
-    let message = if is_about_start {
-        let start = Part::from(error.clone());
-        why_not_started(&confined(machine, &start), &start)
-    } else {
-        printable(&format!("{}{error}", machine.source.label()))
-    };
-    Failure { message, ..error.into() }
+    let start = Part::from(error.clone());
+    Failure { message: why_not_started(&confined(machine, &start), &start), ..error.into() }
 }
 
 /// Makes a diagnosis from an answer that CUDA has already given. Every other part of the machine is

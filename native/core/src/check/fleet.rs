@@ -69,7 +69,9 @@ impl FleetChoice {
             let remedy = "`gpufacts doctor` says why. To judge for another machine, name its GPU, \
                           as in --for sm_90.";
             let mut target = this_machine(cuda, remedy);
-            if let (Ok(gpus), false) = (&mut target.gpus, self.own.is_empty()) {
+            if let Ok(gpus) = &mut target.gpus
+                && !self.own.is_empty()
+            {
                 gpus.retain(|gpu| self.own.contains(&gpu.capability));
             }
             fleet.add(target);

@@ -43,17 +43,21 @@ pub fn check(request: &CheckRequest, progress: Progress) -> Result<(Check, Sourc
     }
     let is_here = request.fleet.is_this_machine()
         && setting.platform.is_none_or(|it| Some(it) == Platform::host());
-    let (judge, doubt) =
-        match (is_here || setting.root.is_some()).then(|| Judge::new(setting, progress)) {
+    let mut doubt = None;
+    let judge = if is_here || setting.root.is_some() {
+        match Judge::new(setting, progress) {
             // The GPU code can be judged even on a system whose loader is not known.
-            Some(Err(error))
+            Err(error)
                 if error.cause.kind() == ErrorKind::Unsupported && setting.root.is_none() =>
             {
-                (Judge::without_system(setting, progress), Some(error.cause))
+                doubt = Some(error.cause);
+                Judge::without_system(setting, progress)
             }
-            Some(judge) => (judge, None),
-            None => (Judge::without_system(setting, progress), None),
-        };
+            judge => judge,
+        }
+    } else {
+        Judge::without_system(setting, progress)
+    };
     let check =
         judge.and_then(|it| it.check(&request.files, &fleet.targets, request.strictness, progress));
     let mut check = check.map_err(CheckError::Scan)?;

@@ -198,7 +198,9 @@ impl fmt::Display for Violation {
 
 fn demangle(symbol: &str) -> Option<String> {
     // The demangler also takes bare types, and would turn an `extern "C"` kernel `f` into `float`.
-    symbol.starts_with("_Z").then_some(())?;
+    if !symbol.starts_with("_Z") {
+        return None;
+    }
     // The demangler recurses, and within its own limits can overflow a JVM thread's small stack.
     let work = || cpp_demangle::Symbol::new(symbol.as_bytes()).ok()?.demangle().ok();
     let roomy = thread::Builder::new().stack_size(16 << 20);

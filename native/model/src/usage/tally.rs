@@ -56,7 +56,9 @@ impl Tally {
         self.processes.truncate(MOST_PROCESSES);
         if let Some((samples, counters)) = &look.work {
             self.latest = Some(counters.clone());
-            self.given("busyPercent", samples).inspect(|samples| self.count(now, samples));
+            if let Some(samples) = self.given("busyPercent", samples) {
+                self.count(now, samples);
+            }
         }
     }
 
@@ -81,11 +83,8 @@ impl Tally {
         let Some(&period) = sorted.get(sorted.len().saturating_sub(1) / 2) else { return };
         for (sample, distance) in samples.iter().zip([period].into_iter().chain(distances())) {
             let end = now.cast_signed() - sample.age_millis.max(0);
-            let length = (end - self.counted_until).min(if distance > 2 * period {
-                period
-            } else {
-                distance
-            });
+            let covered = if distance > 2 * period { period } else { distance };
+            let length = covered.min(end - self.counted_until);
             // A sample from the future shows that the clock was set back.
             if length > 0 && sample.age_millis > -period {
                 self.counted_until = end;

@@ -118,7 +118,7 @@ fn without_link(machine: &Machine, libraries: &Libraries) -> Option<Finding> {
 /// NVIDIA's container runtime then mounts NVML and the control node, but not libcuda.
 fn has_only_utility(machine: &Machine, libraries: &Libraries) -> bool {
     let mut bad_nodes = machine.kernel.found().into_iter().flat_map(|kernel| &kernel.bad_nodes);
-    let has_control_node = !bad_nodes.any(|node| !node.path.ends_with("nvidia-uvm"));
+    let has_control_node = bad_nodes.all(|node| node.path.ends_with("nvidia-uvm"));
     let may_be_container =
         machine.is_container() || machine.place().is_none() && leaves_out_compute(machine);
     let has_kernel_driver = machine.module().is_some() || machine.is_wsl();

@@ -28,6 +28,9 @@ pub(super) fn runtime_too_new(machine: &Machine) -> Option<Finding> {
         }
         None => return None,
     };
+    if !is_behind {
+        return None;
+    }
     let (severity, effect, needed) = if cannot_start {
         (Severity::Error, "it cannot start", minimum_driver(version, system))
     } else {
@@ -45,8 +48,8 @@ pub(super) fn runtime_too_new(machine: &Machine) -> Option<Finding> {
         },
     );
     let file = format!("runtime {}, found through {}", runtime.file.display(), runtime.chosen_by);
-    let finding = finding.with_severity(severity).seen([file]);
-    let finding = is_behind.then(|| finding.seen(super::library::both_releases(machine)))?;
+    let finding =
+        finding.with_severity(severity).seen([file]).seen(super::library::both_releases(machine));
     if runtime.chosen_by == Runtime::OF_CHOSEN_TOOLKIT && chose_a_stray(machine) {
         return Some(about_a_stray(finding));
     }

@@ -162,7 +162,9 @@ pub(super) fn upgrade(
     if machine.is_jetson() {
         return Err("a Jetson's driver comes with its release of JetPack".to_owned());
     }
-    would_remove(machine, release).map_or(Ok(()), Err)?;
+    if let Some(loss) = would_remove(machine, release) {
+        return Err(loss);
+    }
     let supports = supports(machine);
     let last = supports.iter().filter_map(|(_, it)| it.last_branch).min();
     let limit = last.map(|last| format!(" but no branch after {last}")).unwrap_or_default();

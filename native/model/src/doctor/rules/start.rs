@@ -44,7 +44,7 @@ fn cause_of(machine: &Machine, error: &Failure) -> Finding {
     };
     // If WSL lacks its device node, no library could reach a GPU, so that cause comes before those
     // about libraries.
-    let on_wsl = || machine.is_wsl().then(|| nodes::cause(machine))?;
+    let on_wsl = || nodes::cause(machine).filter(|_| machine.is_wsl());
     let in_kernel = || {
         // The kernel is not to blame if there is no error code, which means that the library is not
         // NVIDIA's, or if this process ran out of memory.
@@ -52,7 +52,7 @@ fn cause_of(machine: &Machine, error: &Failure) -> Finding {
         let hidden = || modes::mig_cause(machine).or_else(|| devices::hidden(machine));
         cards::none_usable(machine)
             .or_else(|| kernel_module::not_loaded(machine))
-            .or_else(|| is_no_device.then(hidden)?)
+            .or_else(|| hidden().filter(|_| is_no_device))
             .or_else(|| health::cause(machine))
             .or_else(|| nodes::cause(machine))
             .or_else(|| without_shared_addressing(machine, error))
