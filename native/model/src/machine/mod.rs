@@ -9,13 +9,14 @@ mod condition;
 mod confinement;
 mod device;
 mod failure;
-mod files;
 mod gpus;
 mod kernel;
+mod libraries;
 mod no_answer;
 mod note;
 mod old_answers;
 mod part;
+mod pci;
 mod room;
 mod source;
 mod status;
@@ -31,14 +32,15 @@ pub use condition::{Condition, Remapping, Retirement};
 pub use confinement::{Action, Allowance, Confinement, Refusal};
 pub use device::{Api, Device, DeviceKind, NVIDIA, pci_address, uuid_text};
 pub use failure::{Failure, FailureName};
-pub use files::{BadNode, Compiler, DriverFile, DriverKind, Kernel, Libraries, Module, PciDevice};
 pub use gpus::{Card, Driver, Identity, Management, VisibleGpu};
-pub use kernel::{CardAccess, ModuleFile, NodeFault, Place, Product, Unloaded};
+pub use kernel::{BadNode, CardAccess, Kernel, Module, ModuleFile, NodeFault, Place, Unloaded};
+pub use libraries::{Compiler, DriverFile, DriverKind, Libraries};
 pub use no_answer::{Crash, NoAnswer, Stall, Step};
 pub use note::{Note, Problem};
 pub use old_answers::{Age, OldAnswers};
 pub(crate) use part::NOT_ASKED;
 pub use part::{Part, found};
+pub use pci::{PciDevice, Product};
 pub use room::{Holder, Room};
 use serde::{Deserialize, Serialize};
 pub use source::Source;
@@ -48,6 +50,7 @@ pub use toolkits::{Libdevice, Runtime, Search, Target, Toolkit};
 pub use trial::{Spared, Trial, TrialStep};
 pub use vendor_version::VendorVersion;
 
+use crate::cuda::JitVariables;
 use crate::cuda::environment::MPS_PIPES;
 use crate::{CudaVersion, DriverRelease, OperatingSystem};
 
@@ -121,6 +124,11 @@ impl Machine {
         self.variables.get(name).map(String::as_str).filter(|value| !value.contains(HIDDEN))
     }
 
+    /// The variables that steer the driver's compiler.
+    pub fn jit_variables(&self) -> JitVariables {
+        JitVariables::read(|name| self.variable(name).map(str::to_owned))
+    }
+
     /// The running driver's release, and where it was read. It comes from the kernel's files, or
     /// else from NVML.
     pub(crate) fn module(&self) -> Option<(&DriverRelease, &str)> {
@@ -136,8 +144,9 @@ impl Machine {
     /// The release that `nvidia-smi` shows.
     pub fn driver_release(&self) -> Option<DriverRelease> {
         let from_nvml = self.nvml.found().and_then(|nvml| nvml.release.as_ref());
-        // The file name comes last: a forward-compatibility library is newer than the driver.
-        from_nvml.or(self.module_release()).cloned().or_else(|| self.library_release())
+        // The name of a forward-compatibility library has a newer release than the driver's.
+        let from_name = || self.libcuda().filter(|it| it.kind != DriverKind::Compat)?.release();
+        from_nvml.or(self.module_release()).cloned().or_else(from_name)
     }
 
     /// NVIDIA's GPUs on the PCI bus, unless the bus is not known.
@@ -207,7 +216,7 @@ impl Machine {
     }
 
     /// The newest CUDA version that the driver supports.
-    pub fn level(&self) -> Option<CudaVersion> {
+    pub fn driver_cuda(&self) -> Option<CudaVersion> {
         self.driver.found()?.level
     }
 
@@ -230,12 +239,26 @@ impl Machine {
     }
 
     /// The GPUs that CUDA shows, by ordinal. The list is empty if it did not start.
-    pub(crate) fn gpus(&self) -> &[VisibleGpu] {
+    pub fn gpus(&self) -> &[VisibleGpu] {
         self.cuda.found().map_or(&[], Vec::as_slice)
     }
 
     /// The visible GPUs that answered.
     pub(crate) fn visible(&self) -> Vec<&Identity> {
         self.gpus().iter().filter_map(|gpu| gpu.identity.found()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::machines::{self, Change};
+
+    #[test]
+    fn a_compat_librarys_release_is_not_taken_for_the_drivers() {
+        let machine = machines::host("T4").with_kernel(|kernel| kernel.module = None).in_files();
+        assert_eq!(machine.driver_release().unwrap().branch(), 580);
+        let compat = machine.with_libraries(|it| it.files[0].kind = DriverKind::Compat);
+        assert_eq!(compat.driver_release(), None);
     }
 }

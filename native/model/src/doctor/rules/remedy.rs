@@ -90,7 +90,7 @@ fn supports(machine: &Machine) -> Vec<(String, Support)> {
     let visible =
         machine.visible().into_iter().map(|gpu| (gpu.name.clone(), gpu.compute_capability));
     let hidden = machine.cards().iter().map(|card| (card.uuid.clone(), card.capability));
-    on_bus.chain(visible.chain(hidden).map(|(name, level)| (name, Support::of(level)))).collect()
+    on_bus.chain(visible.chain(hidden).map(|(name, it)| (name, Support::of(it)))).collect()
 }
 
 /// The drivers that can run all these cards at once, or `None` if no one driver does.
@@ -162,7 +162,9 @@ pub(super) fn upgrade(
     if machine.is_jetson() {
         return Err("a Jetson's driver comes with its release of JetPack".to_owned());
     }
-    would_remove(machine, release).map_or(Ok(()), Err)?;
+    if let Some(loss) = would_remove(machine, release) {
+        return Err(loss);
+    }
     let supports = supports(machine);
     let last = supports.iter().filter_map(|(_, it)| it.last_branch).min();
     let limit = last.map(|last| format!(" but no branch after {last}")).unwrap_or_default();
