@@ -221,6 +221,7 @@ public final class LibraryNeeds {
   public static final class Library {
     private final String path;
     private final boolean loads;
+    private final boolean isUnknown;
     private final String problem;
     private final List<Need> needs;
 
@@ -228,6 +229,7 @@ public final class LibraryNeeds {
       Fields fields = new Fields(struct);
       path = fields.text("path");
       loads = fields.flag("loads");
+      isUnknown = fields.flag("unknown");
       problem = (String) fields.nullable("problem");
       needs = Fields.listOf(fields.nullable("needs"), Need::new);
     }
@@ -244,7 +246,7 @@ public final class LibraryNeeds {
     /**
      * Tells whether this library will load, whatever becomes of the others.
      *
-     * @return whether it will load
+     * @return false also where gpufacts cannot tell, in which case {@link #problem} says why
      */
     public boolean loads() {
       return loads;
@@ -271,6 +273,9 @@ public final class LibraryNeeds {
     /** Returns the path and the answer. */
     @Override
     public String toString() {
+      if (isUnknown) {
+        return Text.inert(path) + ": cannot tell";
+      }
       return Text.inert(path) + (loads ? ": loads" : ": will not load");
     }
   }

@@ -42,6 +42,17 @@ class GateTest {
   }
 
   @Test
+  void aLibraryThatMayLoadOnMuslIsNotSaidToFail() throws Exception {
+    Path alpine = Places.newFolder();
+    String cpu = System.getProperty("os.arch").replace("amd64", "x86_64");
+    SharedLibraries.build(alpine.resolve("lib/ld-musl-" + cpu + ".so.1"));
+    Path app = SharedLibraries.build(Places.newFolder().resolve("libapp.so"));
+    LibraryNeeds.Library library = Gate.of(app).root(alpine).needs().libraries().get(0);
+    assertThat(library.loads()).isFalse();
+    assertThat(library.toString()).endsWith("libapp.so: cannot tell");
+  }
+
+  @Test
   void aRuntimeTooNewForTheDriverFails() throws Exception {
     Gate gate = Gate.of(application("libcudart.so.13")).forGpu("H100");
     assertThat(gate.driver(DriverRelease.parse("580.65.06")).check().passes()).isTrue();
