@@ -62,11 +62,13 @@ public final class PolledGpu implements AutoCloseable {
   }
 
   private void begin() {
-    began = System.nanoTime();
-    read = new FutureTask<>(this::take);
-    Thread reader = new Thread(read, "gpufacts-metrics");
+    FutureTask<Reading> next = new FutureTask<>(this::take);
+    Thread reader = new Thread(next, "gpufacts-metrics");
     reader.setDaemon(true);
     reader.start();
+    // A reading that got no thread would never end, and so would keep all later ones from starting.
+    read = next;
+    began = System.nanoTime();
   }
 
   private Reading take() {
