@@ -36,7 +36,7 @@ public final class CompileTarget implements Serializable {
     Fields fields = new Fields(struct);
     name = fields.text("name");
     kind = Fields.constant(Kind.class, fields.text("kind"));
-    capability = ComputeCapability.parse(fields.text("computeCapability"));
+    capability = ComputeCapability.fromNative(fields.text("computeCapability"));
     suffix = fields.text("suffix");
     ptxVersion = (String) fields.nullable("ptxVersion");
   }

@@ -59,6 +59,15 @@ public final class ComputeCapability implements Comparable<ComputeCapability>, S
     return new ComputeCapability(Integer.parseInt(matcher.group(1)), Integer.parseInt(minor));
   }
 
+  /**
+   * Reads a capability that the native library wrote. The limits of {@link #parse} do not apply,
+   * since a driver may report numbers that would be refused from a person.
+   */
+  static ComputeCapability fromNative(String text) {
+    Dotted numbers = new Dotted(text);
+    return new ComputeCapability(numbers.get(0), numbers.get(1));
+  }
+
   /** Decodes {@code major << 16 | minor}, the form in which the native library sends one. */
   static ComputeCapability unpack(int packed) {
     return new ComputeCapability(packed >>> 16, packed & 0xffff);

@@ -43,7 +43,7 @@ public final class CudaDevice implements Serializable {
     name = identity.text("name");
     uuid = identity.text("uuid");
     pciAddress = identity.text("pciAddress");
-    computeCapability = ComputeCapability.parse(identity.text("computeCapability"));
+    computeCapability = ComputeCapability.fromNative(identity.text("computeCapability"));
     totalMemoryBytes = identity.number("totalMemoryBytes");
     multiprocessorCount = identity.integer("multiprocessorCount");
     integrated = identity.flag("integrated");

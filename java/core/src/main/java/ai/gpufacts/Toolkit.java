@@ -75,7 +75,7 @@ public final class Toolkit implements Serializable {
   private static TreeMap<ComputeCapability, String> byCapability(Object sequence, String key) {
     TreeMap<ComputeCapability, String> map = new TreeMap<>();
     for (Fields item : Fields.listOf(sequence, Fields::new)) {
-      map.putIfAbsent(ComputeCapability.parse(item.text("capability")), item.text(key));
+      map.putIfAbsent(ComputeCapability.fromNative(item.text("capability")), item.text(key));
     }
     return map;
   }

@@ -71,6 +71,12 @@ class CudaDeviceTest {
   }
 
   @Test
+  void capabilityThatNoPersonMayTypePassesThrough() throws Exception {
+    Machine.simulated("gpu 100.0")
+        .run(() -> assertThat(CudaDevice.of(0).computeCapability()).hasToString("100.0"));
+  }
+
+  @Test
   void migInstanceHasItsOwnUuidAndMemory() throws Exception {
     Machine.simulated("gpu 8.0", "mig 2")
         .env("CUDA_VISIBLE_DEVICES", "MIG-51a70002-5151-5151-5151-515151515151")
