@@ -32,7 +32,7 @@ public final class BuildChoice {
 
   private BuildChoice(Fields fields) {
     picked = fields.parsedOrNull("picked", Paths::get);
-    for (Fields build : Fields.listOf(fields.nullable("builds"), Fields::new)) {
+    for (Fields build : fields.structs("builds")) {
       reasons.putIfAbsent(Paths.get(build.text("path")), build.text("reason"));
     }
     text = fields.text("text");

@@ -143,7 +143,7 @@ public final class CudaLibraries {
    * @return their names, in an unmodifiable list
    */
   public List<String> missing() {
-    return Fields.listOf(found().nullable("missing"), String.class::cast);
+    return found().texts("missing");
   }
 
   /**
@@ -167,7 +167,7 @@ public final class CudaLibraries {
     if (!isComplete()) {
       throw new CudaException(0, "MISSING_LIBRARIES", "No library was loaded.\n" + this);
     }
-    List<Fields> all = Fields.listOf(found().nullable("supplied"), Fields::new);
+    List<Fields> all = found().structs("supplied");
     String[] names = all.stream().map(it -> it.text("name")).toArray(String[]::new);
     String[] files = all.stream().map(it -> it.text("path")).toArray(String[]::new);
     Object fault = HandOff.call(() -> LibrariesNatives.load(names, files));
@@ -178,7 +178,7 @@ public final class CudaLibraries {
 
   private Map<Path, String> byPath(String list, String key) {
     Map<Path, String> values = new LinkedHashMap<>();
-    for (Fields item : Fields.listOf(found().nullable(list), Fields::new)) {
+    for (Fields item : found().structs(list)) {
       values.put(Paths.get(item.text("path")), item.text(key));
     }
     return Collections.unmodifiableMap(values);

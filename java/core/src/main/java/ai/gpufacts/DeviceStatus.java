@@ -18,7 +18,6 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.TreeMap;
 
 /**
  * An NVIDIA GPU's live figures at one moment, from the driver's monitoring library NVML. Reading
@@ -114,10 +113,7 @@ public final class DeviceStatus implements Serializable {
     remappedRows = number(fields, "remappedRows");
     rowRemappingFailed = (Boolean) fields.nullable("rowRemappingFailed");
     retiredPages = number(fields, "retiredPages");
-    Map<String, String> reasons = new TreeMap<>();
-    ((Map<?, ?>) fields.nullable("absent"))
-        .forEach((field, reason) -> reasons.put((String) field, (String) reason));
-    absent = Collections.unmodifiableMap(reasons);
+    absent = fields.textsByName("absent");
   }
 
   static DeviceStatus read(String uuid) {

@@ -47,8 +47,7 @@ public final class Devices implements Iterable<Device>, Serializable {
   private Devices(Fields listing) {
     List<Device> devices = new ArrayList<>();
     List<List<Device>> members = new ArrayList<>();
-    for (Object entry : (List<?>) listing.nullable("devices")) {
-      Fields fields = new Fields(entry);
+    for (Fields fields : listing.structs("devices")) {
       Device device = new Device(fields);
       devices.add(device);
       int group = fields.integer("group");
@@ -57,17 +56,11 @@ public final class Devices implements Iterable<Device>, Serializable {
       }
       members.get(group).add(device);
     }
-    for (int group = 0; group < members.size(); group++) {
-      members.set(group, Collections.unmodifiableList(members.get(group)));
-    }
-    List<UnavailableApi> absent = new ArrayList<>();
-    for (Object entry : (List<?>) listing.nullable("unavailable")) {
-      absent.add(new UnavailableApi(new Fields(entry)));
-    }
+    members.replaceAll(Collections::unmodifiableList);
     all = Collections.unmodifiableList(devices);
     groups = Collections.unmodifiableList(members);
-    unavailable = Collections.unmodifiableList(absent);
-    warnings = Fields.listOf(listing.nullable("warnings"), String.class::cast);
+    unavailable = listing.list("unavailable", api -> new UnavailableApi(new Fields(api)));
+    warnings = listing.texts("warnings");
   }
 
   /** Makes the listing of a platform on which no API can be asked. */

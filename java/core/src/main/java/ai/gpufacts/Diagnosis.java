@@ -66,9 +66,9 @@ public final class Diagnosis implements Serializable {
     Fields forms = new Fields(described);
     text = forms.text("text");
     json = forms.text("json");
-    Fields fields = new Fields(forms.nullable("fields"));
-    findings = Fields.listOf(fields.nullable("findings"), Finding::of);
-    usableGpus = Fields.listOf(fields.nullable("usableGpus"), String.class::cast);
+    Fields fields = forms.struct("fields");
+    findings = fields.list("findings", Finding::of);
+    usableGpus = fields.texts("usableGpus");
     kernelModule = fields.parsedOrNull("kernelModule", DriverRelease::parse);
     driverLibrary = fields.parsedOrNull("driverLibrary", DriverRelease::parse);
     driverLevel = fields.parsedOrNull("driverLevel", CudaVersion::fromNative);

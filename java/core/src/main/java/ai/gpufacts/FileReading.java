@@ -35,7 +35,7 @@ final class FileReading {
     if (fields.nullable("fault") == null) {
       return fields.nullable("answer");
     }
-    Fields fault = new Fields(fields.nullable("fault"));
+    Fields fault = fields.struct("fault");
     // The name of an entry in an archive can hold any character.
     String file = Text.printable(fault.text("path"));
     String reason = Text.printable(fault.text("reason"));

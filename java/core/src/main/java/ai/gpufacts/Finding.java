@@ -218,7 +218,7 @@ public final class Finding implements Serializable {
         fields.text("code"),
         Fields.constant(Severity.class, fields.text("severity")),
         fields.text("summary"),
-        Fields.listOf(fields.nullable("evidence"), String.class::cast),
+        fields.texts("evidence"),
         fields.text("remedy"),
         (String) fields.nullable("gpuUuid"));
   }

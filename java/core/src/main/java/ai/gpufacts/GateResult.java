@@ -21,11 +21,11 @@ public final class GateResult {
 
   GateResult(Fields fields) {
     passes = fields.flag("passes");
-    verdict = new Verdict(new Fields(fields.nullable("verdict")));
-    for (Fields library : Fields.listOf(fields.nullable("libraries"), Fields::new)) {
-      verdicts.put(library.text("path"), new Verdict(new Fields(library.nullable("verdict"))));
+    verdict = new Verdict(fields.struct("verdict"));
+    for (Fields library : fields.structs("libraries")) {
+      verdicts.put(library.text("path"), new Verdict(library.struct("verdict")));
     }
-    problems = Fields.listOf(fields.nullable("problems"), Problem::new);
+    problems = fields.list("problems", Problem::new);
     Object loading = fields.nullable("needs");
     needs = loading == null ? null : new LibraryNeeds(new Fields(loading));
     text = fields.text("text");

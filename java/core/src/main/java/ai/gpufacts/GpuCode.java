@@ -158,9 +158,7 @@ public final class GpuCode implements Serializable {
     private Library(Object struct) {
       Fields fields = new Fields(struct);
       path = fields.text("path");
-      targets =
-          Fields.listOf(fields.nullable("targets"), CompileTarget::new)
-              .toArray(new CompileTarget[0]);
+      targets = fields.list("targets", CompileTarget::new).toArray(new CompileTarget[0]);
       modules = fields.text("modules");
     }
 

@@ -21,7 +21,7 @@ public final class GpuProcesses extends AbstractList<GpuProcess> {
 
   private GpuProcesses(Object struct) {
     fields = new Fields(struct);
-    seen = Fields.listOf(fields.nullable("seen"), GpuProcess::new);
+    seen = fields.list("seen", GpuProcess::new);
   }
 
   static GpuProcesses read(String uuid) {

@@ -32,7 +32,7 @@ public final class LibraryNeeds {
 
   LibraryNeeds(Fields fields) {
     loads = fields.flag("loads");
-    libraries = Fields.listOf(fields.nullable("libraries"), Library::new);
+    libraries = fields.list("libraries", Library::new);
     obstacle = (String) fields.nullable("obstacle");
     text = fields.text("text");
   }
@@ -231,7 +231,7 @@ public final class LibraryNeeds {
       loads = fields.flag("loads");
       isUnknown = fields.flag("unknown");
       problem = (String) fields.nullable("problem");
-      needs = Fields.listOf(fields.nullable("needs"), Need::new);
+      needs = fields.list("needs", Need::new);
     }
 
     /**

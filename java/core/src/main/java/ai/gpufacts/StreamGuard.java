@@ -71,9 +71,8 @@ public final class StreamGuard implements AutoCloseable {
    */
   public List<StreamViolation> violations() {
     Fields report = read();
-    Iterator<String> texts = Fields.listOf(report.nullable("texts"), String.class::cast).iterator();
-    return Fields.listOf(
-        report.nullable("violations"), item -> new StreamViolation(new Fields(item), texts.next()));
+    Iterator<String> texts = report.texts("texts").iterator();
+    return report.list("violations", item -> new StreamViolation(new Fields(item), texts.next()));
   }
 
   /**
@@ -94,7 +93,7 @@ public final class StreamGuard implements AutoCloseable {
    * @throws CudaException if the guard has missed calls
    */
   public List<String> gaps() {
-    return Fields.listOf(read().nullable("gaps"), String.class::cast);
+    return read().texts("gaps");
   }
 
   /**

@@ -49,7 +49,8 @@ public final class StreamViolation implements Serializable {
     threadName = violation.text("thread");
     count = violation.number("count");
     stack =
-        Fields.listOf(violation.nullable("javaStack"), frame -> element(new Fields(frame)))
+        violation
+            .list("javaStack", frame -> element(new Fields(frame)))
             .toArray(new StackTraceElement[0]);
   }
 

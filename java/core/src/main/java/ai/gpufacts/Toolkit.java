@@ -68,13 +68,13 @@ public final class Toolkit implements Serializable {
     nvrtc = (String) fields.nullable("nvrtc");
     cupti = (String) fields.nullable("cupti");
     libdevice = (String) fields.nullable("libdevice");
-    libdeviceByCapability = byCapability(fields.nullable("libdeviceByCapability"), "path");
-    targets = byCapability(fields.nullable("targets"), "name");
+    libdeviceByCapability = byCapability(fields.structs("libdeviceByCapability"), "path");
+    targets = byCapability(fields.structs("targets"), "name");
   }
 
-  private static TreeMap<ComputeCapability, String> byCapability(Object sequence, String key) {
+  private static TreeMap<ComputeCapability, String> byCapability(List<Fields> items, String key) {
     TreeMap<ComputeCapability, String> map = new TreeMap<>();
-    for (Fields item : Fields.listOf(sequence, Fields::new)) {
+    for (Fields item : items) {
       map.putIfAbsent(ComputeCapability.fromNative(item.text("capability")), item.text(key));
     }
     return map;

@@ -5,13 +5,11 @@ import static ai.gpufacts.OptionalNumbers.number;
 
 import ai.gpufacts.internal.Fields;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
-import java.util.TreeMap;
 
 /** How some GPUs were used over one span of a {@link UsageMeter}. It is immutable. */
 public final class Usage {
@@ -21,7 +19,7 @@ public final class Usage {
 
   Usage(Fields fields) {
     span = Duration.ofMillis(fields.number("spanMillis"));
-    gpus = Fields.listOf(fields.nullable("gpus"), Gpu::new);
+    gpus = fields.list("gpus", Gpu::new);
     text = fields.text("text");
   }
 
@@ -130,7 +128,7 @@ public final class Usage {
      *     show
      */
     public List<GpuProcess> processes() {
-      return Fields.listOf(fields.nullable("processes"), GpuProcess::new);
+      return fields.list("processes", GpuProcess::new);
     }
 
     /**
@@ -139,10 +137,7 @@ public final class Usage {
      * @return an unmodifiable map from the figure's key in the JSON, such as {@code busyPercent}
      */
     public Map<String, String> absent() {
-      Map<String, String> reasons = new TreeMap<>();
-      ((Map<?, ?>) fields.nullable("absent"))
-          .forEach((key, why) -> reasons.put((String) key, (String) why));
-      return Collections.unmodifiableMap(reasons);
+      return fields.textsByName("absent");
     }
 
     private OptionalDouble fraction(String key) {

@@ -32,7 +32,7 @@ public final class Discovery {
     }
     Fields found =
         new Fields(HandOff.call(() -> DoctorNatives.discover(major, minor, healthy, needed)));
-    Fields.listOf(found.nullable("warnings"), String.class::cast).forEach(warn);
+    found.texts("warnings").forEach(warn);
     List<Integer> ordinals = found.integers("ordinals");
     if (found.nullable("shortfall") != null) {
       throw shortfall.apply(ordinals.size(), found.text("shortfall"));

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.function.Function;
 
 /** Typed access to a Rust struct, which arrives as a map with the keys of its JSON. */
@@ -75,7 +76,30 @@ public final class Fields {
   }
 
   public List<Integer> integers(String key) {
-    return listOf(required(key), item -> Math.toIntExact((Long) item));
+    return list(key, item -> Math.toIntExact((Long) item));
+  }
+
+  public List<String> texts(String key) {
+    return list(key, String.class::cast);
+  }
+
+  public Fields struct(String key) {
+    return new Fields(required(key));
+  }
+
+  public List<Fields> structs(String key) {
+    return list(key, Fields::new);
+  }
+
+  public <T> List<T> list(String key, Function<Object, T> convert) {
+    return listOf(required(key), convert);
+  }
+
+  /** Reads a map whose values are texts. The result is sorted by name, and cannot be modified. */
+  public Map<String, String> textsByName(String key) {
+    Map<String, String> texts = new TreeMap<>();
+    ((Map<?, ?>) required(key)).forEach((name, text) -> texts.put((String) name, (String) text));
+    return Collections.unmodifiableMap(texts);
   }
 
   private Object required(String key) {

@@ -35,13 +35,13 @@ public final class Survey {
 
   private Survey(Fields fields) {
     ordinals = fields.integers("ordinals");
-    warnings = Fields.listOf(fields.nullable("warnings"), String.class::cast);
-    addresses = Fields.listOf(fields.nullable("addresses"), Meaning::read);
-    faults = Fields.listOf(fields.nullable("faults"), GpuFault::new);
+    warnings = fields.texts("warnings");
+    addresses = fields.list("addresses", Meaning::read);
+    faults = fields.list("faults", GpuFault::new);
     cudaShowsGpus = fields.flag("cudaShowsGpus");
     report = new SurveyReport(fields);
     unlikeOrder = (String) fields.nullable("unlikeOrder");
-    overdue = Fields.listOf(fields.nullable("overdue"), String.class::cast);
+    overdue = fields.texts("overdue");
     diagnosis = DiagnosisReader.read(fields.nullable("diagnosis"));
   }
 

@@ -3,7 +3,6 @@ package ai.gpufacts.internal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
 /** The machine that a {@link Survey} saw, as a saved report whose texts can be replaced. */
@@ -11,16 +10,15 @@ public final class SurveyReport {
   public final String json;
 
   /** The environment variables that the report holds. */
-  public final Map<String, String> variables = new TreeMap<>();
+  public final Map<String, String> variables;
 
   /** Each different text in the report. */
   public final List<String> texts;
 
   SurveyReport(Fields survey) {
     json = survey.text("report");
-    texts = Fields.listOf(survey.nullable("texts"), String.class::cast);
-    ((Map<?, ?>) survey.nullable("variables"))
-        .forEach((name, value) -> variables.put((String) name, (String) value));
+    texts = survey.texts("texts");
+    variables = survey.textsByName("variables");
   }
 
   /**
