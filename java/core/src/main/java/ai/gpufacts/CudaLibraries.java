@@ -79,7 +79,10 @@ public final class CudaLibraries {
    * @throws IllegalArgumentException if there is no name, or one is empty or is a path
    */
   public static CudaLibraries named(String... names) {
-    for (String name : names.length == 0 ? new String[] {""} : names) {
+    if (names.length == 0) {
+      throw new IllegalArgumentException("name at least one library, such as libcudnn.so.9");
+    }
+    for (String name : names) {
       if (name.trim().isEmpty() || name.contains("/") || name.contains("\\")) {
         throw new IllegalArgumentException(
             "\"" + Text.printable(name) + "\" is no library's name, such as libcudnn.so.9");
@@ -97,7 +100,7 @@ public final class CudaLibraries {
   }
 
   /**
-   * Adds a folder to search before the property's and all others.
+   * Adds a folder to search after those added so far, and before the property's and all others.
    *
    * @param folder a folder of libraries, a toolkit, an environment or a {@code site-packages}
    * @return a new instance, which has not searched yet

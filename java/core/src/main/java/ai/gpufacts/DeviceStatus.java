@@ -8,7 +8,6 @@ import ai.gpufacts.internal.DevicesNatives;
 import ai.gpufacts.internal.Fields;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -40,13 +39,6 @@ import java.util.Set;
 @SuppressWarnings("serial") // The collections are serialisable, though their interfaces are not.
 public final class DeviceStatus implements Serializable {
   private static final long serialVersionUID = 1;
-
-  /** The names of the {@link #figures}, in their order. */
-  private static final String KEYS =
-      "usedMemoryBytes freeMemoryBytes gpuUtilizationPercent memoryUtilizationPercent"
-          + " temperatureCelsius powerMilliwatts powerLimitMilliwatts smClockMegahertz"
-          + " memoryClockMegahertz throttleReasons correctedEccErrors uncorrectedEccErrors"
-          + " migEnabled needsReset remappedRows rowRemappingFailed retiredPages absent";
 
   /** A reason why the GPU's clocks run below their maximum. Later releases may add more. */
   public enum Throttle {
@@ -326,47 +318,39 @@ public final class DeviceStatus implements Serializable {
    */
   public Map<String, Object> toMap() {
     Map<String, Object> map = new LinkedHashMap<>();
-    String[] keys = KEYS.split(" ");
-    List<Object> figures = figures();
-    for (int at = 0; at < keys.length; at++) {
-      map.put(keys[at], figures.get(at));
-    }
-    map.computeIfPresent(
-        "throttleReasons",
-        (key, all) -> Fields.listOf(new ArrayList<>(throttleReasons), Fields::nameOf));
+    map.put("usedMemoryBytes", usedMemoryBytes);
+    map.put("freeMemoryBytes", freeMemoryBytes);
+    map.put("gpuUtilizationPercent", gpuUtilizationPercent);
+    map.put("memoryUtilizationPercent", memoryUtilizationPercent);
+    map.put("temperatureCelsius", temperatureCelsius);
+    map.put("powerMilliwatts", powerMilliwatts);
+    map.put("powerLimitMilliwatts", powerLimitMilliwatts);
+    map.put("smClockMegahertz", smClockMegahertz);
+    map.put("memoryClockMegahertz", memoryClockMegahertz);
+    map.put("throttleReasons", throttleReasons == null ? null : throttleNames());
+    map.put("correctedEccErrors", correctedEccErrors);
+    map.put("uncorrectedEccErrors", uncorrectedEccErrors);
+    map.put("migEnabled", migEnabled);
+    map.put("needsReset", needsReset);
+    map.put("remappedRows", remappedRows);
+    map.put("rowRemappingFailed", rowRemappingFailed);
+    map.put("retiredPages", retiredPages);
+    map.put("absent", absent);
     return map;
   }
 
-  private List<Object> figures() {
-    return Arrays.asList(
-        usedMemoryBytes,
-        freeMemoryBytes,
-        gpuUtilizationPercent,
-        memoryUtilizationPercent,
-        temperatureCelsius,
-        powerMilliwatts,
-        powerLimitMilliwatts,
-        smClockMegahertz,
-        memoryClockMegahertz,
-        throttleReasons,
-        correctedEccErrors,
-        uncorrectedEccErrors,
-        migEnabled,
-        needsReset,
-        remappedRows,
-        rowRemappingFailed,
-        retiredPages,
-        absent);
+  private List<String> throttleNames() {
+    return Fields.listOf(new ArrayList<>(throttleReasons), Fields::nameOf);
   }
 
   @Override
   public boolean equals(Object other) {
-    return other instanceof DeviceStatus && figures().equals(((DeviceStatus) other).figures());
+    return other instanceof DeviceStatus && toMap().equals(((DeviceStatus) other).toMap());
   }
 
   @Override
   public int hashCode() {
-    return figures().hashCode();
+    return toMap().hashCode();
   }
 
   /** Returns the main figures, with a dash for each that is absent. */

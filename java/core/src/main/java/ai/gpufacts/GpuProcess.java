@@ -56,8 +56,7 @@ public final class GpuProcess {
   @Override
   public String toString() {
     String name = name().map(it -> " " + Text.printable(it)).orElse("");
-    return pid()
-        + name
-        + (memoryBytes().isPresent() ? " " + (memoryBytes().getAsLong() >> 20) + " MiB" : "");
+    Long bytes = number(fields, "memoryBytes");
+    return pid() + name + (bytes == null ? "" : " " + (bytes >> 20) + " MiB");
   }
 }
