@@ -29,8 +29,8 @@ import java.util.stream.Stream;
  *
  * <p>If one API fails, the devices of the others are still listed, and {@link #unavailable} gives
  * the reason. Listing starts the APIs' drivers, which can take a second the first time, and creates
- * no context. OpenCL and Vulkan are read once in a process; CUDA is read at each call. Nothing else
- * in gpufacts loads OpenCL or Vulkan.
+ * no context. OpenCL and Vulkan are read once in a process; CUDA is read at each call. Only a
+ * listing and {@link Cuda#report} ask OpenCL or Vulkan, and they do so in a child process.
  *
  * <p>A listing is immutable. The serialised form is for sending between JVMs on one release of
  * gpufacts, not for storage.

@@ -134,9 +134,10 @@ public final class Diagnosis implements Serializable {
 
   /**
    * Tells whether no finding is an error. This is stricter than {@link Cuda#isAvailable()}: the
-   * driver may start, and the installed runtime or toolkit still be of no use with it.
+   * driver may start, and yet the installed runtime may not suit it, or its only GPU may be faulty.
    *
-   * @return true if the driver starts, shows a GPU, and suits the runtime and toolkit, if any
+   * @return true if the driver starts, shows a GPU that can be used, and suits the runtime and
+   *     toolkit, if any
    */
   public boolean isUsable() {
     return findings.stream().noneMatch(finding -> finding.severity() == Finding.Severity.ERROR);

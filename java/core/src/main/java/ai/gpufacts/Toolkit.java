@@ -13,7 +13,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * One installation of the CUDA toolkit, or of some of its parts. Paths have their links resolved.
+ * One installation of the CUDA toolkit, or of some of its components. Paths have their links
+ * resolved.
  *
  * <p>The serialised form is for sending between JVMs on one release of gpufacts, not for storage.
  *

@@ -36,9 +36,15 @@
  *       ai.gpufacts.Diagnosis} with the cause and the remedy.
  *   <li>Was this library or jar compiled for this GPU? {@link ai.gpufacts.GpuCode} says.
  *   <li>Will its native libraries load, or why did they not? {@link ai.gpufacts.LibraryNeeds} says.
+ *   <li>Will a whole application load and run on some machines? {@link ai.gpufacts.Gate} judges it.
+ *   <li>Are the libraries that it needs installed where the loader does not look? {@link
+ *       ai.gpufacts.CudaLibraries} finds and loads them.
+ *   <li>Does this machine suit a build that is not downloaded yet? {@link ai.gpufacts.Requirement}
+ *       says.
  *   <li>Which of several native builds suits this machine? {@link ai.gpufacts.BuildChoice} picks
  *       one.
  *   <li>Which CUDA toolkits are installed? {@link ai.gpufacts.Cuda#getToolkits()} lists them.
+ *   <li>How busy were the GPUs? {@link ai.gpufacts.UsageMeter} measures it.
  *   <li>Does any code use CUDA's default stream? {@link ai.gpufacts.StreamGuard} reports it.
  * </ul>
  *

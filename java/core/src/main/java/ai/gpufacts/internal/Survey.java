@@ -25,7 +25,7 @@ public final class Survey {
   /** What the executor's operator should know, such as each address that fits no GPU. */
   public final List<String> warnings;
 
-  /** The parts of the machine that did not answer in time. A later survey may know of them. */
+  /** What did not answer in time, such as NVML. A later survey may get its answer. */
   public final List<String> overdue;
 
   public final Diagnosis diagnosis;
