@@ -14,10 +14,8 @@ import ai.gpufacts.support.Replay;
 import ai.gpufacts.support.StandIn;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,24 +37,10 @@ class DeadlineTest {
 
   /** The ids of gpufacts' threads, once those that are merely idle have ended. */
   private static Set<String> stuckThreads() throws InterruptedException {
-    Set<String> stuck = ourThreads();
+    Set<String> stuck = NativeThreads.named("gpufacts-");
     Thread.sleep(200);
-    stuck.retainAll(ourThreads());
+    stuck.retainAll(NativeThreads.named("gpufacts-"));
     return stuck;
-  }
-
-  private static Set<String> ourThreads() {
-    Set<String> ids = new HashSet<>();
-    for (File task : new File("/proc/self/task").listFiles()) {
-      try {
-        if (Files.readAllLines(task.toPath().resolve("comm")).get(0).startsWith("gpufacts-")) {
-          ids.add(task.getName());
-        }
-      } catch (IOException ended) {
-        // A thread that has ended since the listing is not stuck.
-      }
-    }
-    return ids;
   }
 
   private static void askingAgainStartsNoThread() throws InterruptedException {

@@ -280,7 +280,7 @@ class DiagnosisTest {
 
   @ParameterizedTest
   @CsvSource({"0, 0.0", "100000, 100.0"})
-  void oddDriverLevelDoesNotCostTheFindings(int level, String shown) throws Exception {
+  void oddCudaVersionOfTheDriverDoesNotCostTheFindings(int level, String shown) throws Exception {
     machine("level " + level, "gpu 7.5", "gpu 9.0")
         .run(
             () -> {

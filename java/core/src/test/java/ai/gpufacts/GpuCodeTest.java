@@ -67,7 +67,7 @@ class GpuCodeTest {
   }
 
   @Test
-  void aNamedLevelThatHasDroppedTheGpuFails() throws Exception {
+  void aNamedCudaVersionThatHasDroppedTheGpuFails() throws Exception {
     GpuCode code = GpuCode.scan(write("k.fatbin", GpuFiles.cubin(61)));
     ComputeCapability pascal = ComputeCapability.of(6, 1);
     assertThat(code.verdictFor(pascal, CudaVersion.parse("12.7")).kind()).isEqualTo(Kind.RUNS);

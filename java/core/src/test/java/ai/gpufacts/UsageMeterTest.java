@@ -7,12 +7,9 @@ import static org.assertj.core.api.Assertions.within;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.RawCuda;
-import ai.gpufacts.support.Texts;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import java.io.File;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -20,15 +17,7 @@ import org.junit.jupiter.api.Test;
 /** The meter against the stand-in driver. How samples are summed up has Rust tests. */
 class UsageMeterTest {
   private static int samplers() {
-    int count = 0;
-    for (File thread : new File("/proc/self/task").listFiles()) {
-      try {
-        count += Texts.read(thread.toPath().resolve("comm")).startsWith("gpufacts-usage") ? 1 : 0;
-      } catch (IOException ended) {
-        continue;
-      }
-    }
-    return count;
+    return NativeThreads.named("gpufacts-usage").size();
   }
 
   @Test

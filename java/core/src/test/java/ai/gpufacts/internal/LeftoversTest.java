@@ -3,11 +3,11 @@ package ai.gpufacts.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.gpufacts.Cuda;
+import ai.gpufacts.NativeThreads;
 import ai.gpufacts.support.Compilers;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Places;
 import java.io.File;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -51,17 +51,8 @@ class LeftoversTest {
     return folder.toFile();
   }
 
-  private static boolean isSweeping() throws Exception {
-    for (File thread : new File("/proc/self/task").listFiles()) {
-      try {
-        if (Files.readAllLines(thread.toPath().resolve("comm")).contains("gpufacts-sweep")) {
-          return true;
-        }
-      } catch (IOException ended) {
-        continue;
-      }
-    }
-    return false;
+  private static boolean isSweeping() {
+    return !NativeThreads.named("gpufacts-sweep").isEmpty();
   }
 
   @Test
