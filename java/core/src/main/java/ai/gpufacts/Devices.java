@@ -29,8 +29,8 @@ import java.util.stream.Stream;
  *
  * <p>If one API fails, the devices of the others are still listed, and {@link #unavailable} gives
  * the reason. Listing starts the APIs' drivers, which can take a second the first time, and creates
- * no context. OpenCL and Vulkan are read once in a process; CUDA is read at each call. Only a
- * listing and {@link Cuda#report} ask OpenCL or Vulkan, and they do so in a child process.
+ * no context. OpenCL and Vulkan are read once in a process; CUDA is read at each call. The drivers
+ * of OpenCL and Vulkan run in a child process, and are never loaded into this one.
  *
  * <p>A listing is immutable. The serialised form is for sending between JVMs on one release of
  * gpufacts, not for storage.
@@ -47,7 +47,8 @@ public final class Devices implements Iterable<Device>, Serializable {
   private Devices(Fields listing) {
     List<Device> devices = new ArrayList<>();
     List<List<Device>> members = new ArrayList<>();
-    for (Fields fields : listing.structs("devices")) {
+    for (Object entry : (List<?>) listing.nullable("devices")) {
+      Fields fields = new Fields(entry);
       Device device = new Device(fields);
       devices.add(device);
       int group = fields.integer("group");
@@ -56,10 +57,16 @@ public final class Devices implements Iterable<Device>, Serializable {
       }
       members.get(group).add(device);
     }
-    members.replaceAll(Collections::unmodifiableList);
+    for (int group = 0; group < members.size(); group++) {
+      members.set(group, Collections.unmodifiableList(members.get(group)));
+    }
+    List<UnavailableApi> absent = new ArrayList<>();
+    for (Object entry : (List<?>) listing.nullable("unavailable")) {
+      absent.add(new UnavailableApi(new Fields(entry)));
+    }
     all = Collections.unmodifiableList(devices);
     groups = Collections.unmodifiableList(members);
-    unavailable = listing.list("unavailable", api -> new UnavailableApi(new Fields(api)));
+    unavailable = Collections.unmodifiableList(absent);
     warnings = listing.texts("warnings");
   }
 
