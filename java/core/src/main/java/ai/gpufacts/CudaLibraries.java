@@ -79,7 +79,10 @@ public final class CudaLibraries {
    * @throws IllegalArgumentException if there is no name, or one is empty or is a path
    */
   public static CudaLibraries named(String... names) {
-    for (String name : names.length == 0 ? new String[] {""} : names) {
+    if (names.length == 0) {
+      throw new IllegalArgumentException("name at least one library, such as libcudnn.so.9");
+    }
+    for (String name : names) {
       if (name.trim().isEmpty() || name.contains("/") || name.contains("\\")) {
         throw new IllegalArgumentException(
             "\"" + Text.printable(name) + "\" is no library's name, such as libcudnn.so.9");
@@ -97,7 +100,7 @@ public final class CudaLibraries {
   }
 
   /**
-   * Adds a folder to search before the property's and all others.
+   * Adds a folder to search after those added so far, and before the property's and all others.
    *
    * @param folder a folder of libraries, a toolkit, an environment or a {@code site-packages}
    * @return a new instance, which has not searched yet
@@ -143,7 +146,7 @@ public final class CudaLibraries {
    * @return their names, in an unmodifiable list
    */
   public List<String> missing() {
-    return Fields.listOf(found().nullable("missing"), String.class::cast);
+    return found().texts("missing");
   }
 
   /**
@@ -167,7 +170,7 @@ public final class CudaLibraries {
     if (!isComplete()) {
       throw new CudaException(0, "MISSING_LIBRARIES", "No library was loaded.\n" + this);
     }
-    List<Fields> all = Fields.listOf(found().nullable("supplied"), Fields::new);
+    List<Fields> all = found().structs("supplied");
     String[] names = all.stream().map(it -> it.text("name")).toArray(String[]::new);
     String[] files = all.stream().map(it -> it.text("path")).toArray(String[]::new);
     Object fault = HandOff.call(() -> LibrariesNatives.load(names, files));
@@ -178,7 +181,7 @@ public final class CudaLibraries {
 
   private Map<Path, String> byPath(String list, String key) {
     Map<Path, String> values = new LinkedHashMap<>();
-    for (Fields item : Fields.listOf(found().nullable(list), Fields::new)) {
+    for (Fields item : found().structs(list)) {
       values.put(Paths.get(item.text("path")), item.text(key));
     }
     return Collections.unmodifiableMap(values);

@@ -29,8 +29,8 @@ import java.util.stream.Stream;
  *
  * <p>If one API fails, the devices of the others are still listed, and {@link #unavailable} gives
  * the reason. Listing starts the APIs' drivers, which can take a second the first time, and creates
- * no context. OpenCL and Vulkan are read once in a process; CUDA is read at each call. Nothing else
- * in gpufacts loads OpenCL or Vulkan.
+ * no context. OpenCL and Vulkan are read once in a process; CUDA is read at each call. The drivers
+ * of OpenCL and Vulkan run in a child process, and are never loaded into this one.
  *
  * <p>A listing is immutable. The serialised form is for sending between JVMs on one release of
  * gpufacts, not for storage.
@@ -67,7 +67,7 @@ public final class Devices implements Iterable<Device>, Serializable {
     all = Collections.unmodifiableList(devices);
     groups = Collections.unmodifiableList(members);
     unavailable = Collections.unmodifiableList(absent);
-    warnings = Fields.listOf(listing.nullable("warnings"), String.class::cast);
+    warnings = listing.texts("warnings");
   }
 
   /** Makes the listing of a platform on which no API can be asked. */

@@ -13,7 +13,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * One installation of the CUDA toolkit, or of some of its parts. Paths have their links resolved.
+ * One installation of the CUDA toolkit, or of some of its components. Paths have their links
+ * resolved.
  *
  * <p>The serialised form is for sending between JVMs on one release of gpufacts, not for storage.
  *
@@ -68,14 +69,14 @@ public final class Toolkit implements Serializable {
     nvrtc = (String) fields.nullable("nvrtc");
     cupti = (String) fields.nullable("cupti");
     libdevice = (String) fields.nullable("libdevice");
-    libdeviceByCapability = byCapability(fields.nullable("libdeviceByCapability"), "path");
-    targets = byCapability(fields.nullable("targets"), "name");
+    libdeviceByCapability = byCapability(fields.structs("libdeviceByCapability"), "path");
+    targets = byCapability(fields.structs("targets"), "name");
   }
 
-  private static TreeMap<ComputeCapability, String> byCapability(Object sequence, String key) {
+  private static TreeMap<ComputeCapability, String> byCapability(List<Fields> items, String key) {
     TreeMap<ComputeCapability, String> map = new TreeMap<>();
-    for (Fields item : Fields.listOf(sequence, Fields::new)) {
-      map.putIfAbsent(ComputeCapability.parse(item.text("capability")), item.text(key));
+    for (Fields item : items) {
+      map.putIfAbsent(ComputeCapability.fromNative(item.text("capability")), item.text(key));
     }
     return map;
   }
