@@ -14,31 +14,10 @@ use serde::Serialize;
 use crate::convert::{self, to_java};
 use crate::failure::{Failure, Throw, ask};
 
-/// The first four are also exported, under fixed names that a program may have bound itself.
 /// The `raw` ones leave out the conversion of errors on their quick path, as [`of_current`] explains.
 pub(crate) const METHODS: &[NativeMethod] = &[
-    jni::native_method! {
-        abi_check = UnsafeNever,
-        java_type = "ai.gpufacts.internal.Cuda",
-        export = "Java_ai_gpufacts_internal_Cuda_getComputeCapabilityMajor",
-        static raw fn get_compute_capability_major() -> jint
-    },
-    jni::native_method! {
-        abi_check = UnsafeNever,
-        java_type = "ai.gpufacts.internal.Cuda",
-        export = "Java_ai_gpufacts_internal_Cuda_getComputeCapabilityMinor",
-        static raw fn get_compute_capability_minor() -> jint
-    },
-    native! {
-        java_type = "ai.gpufacts.internal.Cuda",
-        export = "Java_ai_gpufacts_internal_Cuda_getDriverVersion",
-        static fn get_driver_version() -> jint
-    },
-    native! {
-        java_type = "ai.gpufacts.internal.Cuda",
-        export = "Java_ai_gpufacts_internal_Cuda_getRuntimeVersion",
-        static fn get_runtime_version() -> jint
-    },
+    native! { static fn get_driver_version() -> jint },
+    native! { static fn get_runtime_version() -> jint },
     jni::native_method! { abi_check = UnsafeNever, static raw fn get_current_capability() -> jint },
     native! { static fn get_shared_capability() -> jint },
     native! { static fn has_capability() -> jboolean },
@@ -78,14 +57,6 @@ fn of_current(mut env: EnvUnowned, read: impl Fn(&cuda::CudaDevice) -> jint + Co
     catch_unwind(AssertUnwindSafe(quick)).ok().flatten().unwrap_or_else(|| {
         env.with_env(|_| ask(|by| Gpus::get(by)?.current().map(read))).resolve::<Throw>()
     })
-}
-
-fn get_compute_capability_major(env: EnvUnowned, _: JClass) -> jint {
-    of_current(env, |device| device.capability.major.into())
-}
-
-fn get_compute_capability_minor(env: EnvUnowned, _: JClass) -> jint {
-    of_current(env, |device| device.capability.minor.into())
 }
 
 fn get_current_capability(env: EnvUnowned, _: JClass) -> jint {

@@ -33,12 +33,6 @@ public final class CudaNatives {
     return NativeLibrary.isOnVirtualThread() && !hasStarted();
   }
 
-  // The library exports these two for programs that bind them, and Cuda gets both numbers at once.
-
-  public static native int getComputeCapabilityMajor();
-
-  public static native int getComputeCapabilityMinor();
-
   public static native int getCurrentCapability();
 
   /** Returns 0 if the visible GPUs differ. */

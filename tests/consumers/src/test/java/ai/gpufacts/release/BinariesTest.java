@@ -74,17 +74,9 @@ class BinariesTest {
   @ParameterizedTest
   @ValueSource(strings = {"x86_64", "aarch64"})
   void librariesExportOnlyWhatTheyMust(String cpu) throws Exception {
-    String cuda = "Java_ai_gpufacts_internal_Cuda_";
     assertThat(exports(built(cpu, "libgpufacts_jni.so")))
         .containsExactlyInAnyOrder(
-            "JNI_OnLoad",
-            "JNI_OnUnload",
-            "gpufacts_child",
-            "InitializeInjection",
-            cuda + "getComputeCapabilityMajor",
-            cuda + "getComputeCapabilityMinor",
-            cuda + "getDriverVersion",
-            cuda + "getRuntimeVersion");
+            "JNI_OnLoad", "JNI_OnUnload", "gpufacts_child", "InitializeInjection");
     assertThat(exports(injected(cpu))).containsExactly("InitializeInjection");
   }
 

@@ -41,7 +41,6 @@ class FilesTest {
   @Test
   void libraryExportsOnlyWhatItMust() throws Exception {
     assertThat(read("gpufacts_jni.dll", "(?m)^\\t\\[ *\\d+\\] (\\w+)$"))
-        .filteredOn(name -> !name.startsWith("Java_ai_gpufacts_internal_Cuda_"))
         .containsExactlyInAnyOrder("JNI_OnLoad", "InitializeInjection", "gpufacts_child");
   }
 }
