@@ -70,6 +70,7 @@ public final class NativeLibrary {
         // thread that needs the lock, and logging under it could then deadlock.
         if (isSettingAtFault
             && e.kind != NativeLibraryException.Kind.NO_DESCRIPTOR
+            && !e.isUnsupportedPlatform()
             && WAS_LOGGED.getAndSet(1) == 0) {
           Log.error(e.getMessage());
         }

@@ -106,7 +106,7 @@ final class PrivateFolder {
     }
     // A file system with no size limit reports 0 for both its usable and its total space.
     if (place.getUsableSpace() < ROOM_BYTES && place.getTotalSpace() > 0) {
-      throw new IOException("less than 7 MB free");
+      throw new IOException("less than " + ROOM_BYTES / 1_000_000 + " MB free");
     }
     // Links are resolved first, because someone could point one elsewhere after the checks below.
     File parent = place.getCanonicalFile();

@@ -92,6 +92,16 @@ class LoadFailuresTest {
         remedy);
   }
 
+  @Test
+  void aChosenFolderIsNotBlamedOnAnotherPlatform() throws Exception {
+    Outcome jvm =
+        Machine.host()
+            .jvmOption("-Dos.name=Mac OS X")
+            .jvmOption("-Dgpufacts.tmpdir=" + Places.newFolder())
+            .run(() -> assertThat(Cuda.isAvailable()).isFalse());
+    assertThat(jvm.err).doesNotContain("gpufacts");
+  }
+
   /** Imitates a JVM on musl, with a launcher that names musl's loader and is given glibc's. */
   @Test
   void muslIsNamed() throws Exception {
