@@ -17,6 +17,15 @@ pub struct UnreadableReport {
     fault: BadReport,
 }
 
+impl From<UnreadableReport> for io::Error {
+    fn from(error: UnreadableReport) -> Self {
+        match &error.fault {
+            BadReport::Io(cause) => Self::new(cause.kind(), error),
+            _ => Self::other(error),
+        }
+    }
+}
+
 /// What to call the report that [`read_report`] reads from `file`.
 pub fn report_name(file: &Path) -> String {
     if file.as_os_str() == STANDARD_STREAM {

@@ -6,6 +6,7 @@ use gpufacts::machine::FailureName;
 use gpufacts::{Deadline, UnreadableSubject, cuda, machine, printable};
 use jni::errors::{Error, ErrorPolicy, JniError};
 use jni::objects::JThrowable;
+use jni::strings::{JNIStr, JNIString};
 use jni::{Env, JValue, jni_sig, jni_str};
 
 use crate::package;
@@ -22,6 +23,9 @@ pub(crate) enum Failure {
     Subject(#[from] UnreadableSubject),
     #[error(transparent)]
     Streams(#[from] gpufacts::streams::Error),
+    /// Java gets an `IllegalArgumentException`.
+    #[error("{}", printable(.0))]
+    Argument(String),
     #[error("a JNI call failed: {0}")]
     Jni(#[from] Error),
     #[error("a bug in gpufacts: {0}")]
@@ -86,10 +90,13 @@ fn throw(env: &mut Env, failure: &Failure) -> Result<(), Error> {
         // The jni crate has cleared the JVM's own error. If there is no room for this one either,
         // the JVM throws another of the same class.
         let message = jni_str!("The Java heap has no room for a result of gpufacts");
-        let thrown = env.throw_new(jni_str!("java/lang/OutOfMemoryError"), message);
-        return if env.exception_check() { Ok(()) } else { thrown };
+        return throw_plain(env, jni_str!("java/lang/OutOfMemoryError"), message);
     }
     let (code, name) = match failure {
+        Failure::Argument(_) => {
+            let message = JNIString::new(failure.to_string());
+            return throw_plain(env, jni_str!("java/lang/IllegalArgumentException"), &message);
+        }
         Failure::Machine(error) | Failure::Diagnosed(error) => (error.code, error.name.clone()),
         Failure::Subject(_) => (None, FailureName::BadReport),
         Failure::Streams(error) => (error.code(), error.name()),
@@ -107,4 +114,9 @@ fn throw(env: &mut Env, failure: &Failure) -> Result<(), Error> {
         Err(Error::JavaException) => Ok(()),
         other => other,
     }
+}
+
+fn throw_plain(env: &mut Env, class: &JNIStr, message: &JNIStr) -> Result<(), Error> {
+    let thrown = env.throw_new(class, message);
+    if env.exception_check() { Ok(()) } else { thrown }
 }

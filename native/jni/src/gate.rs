@@ -1,7 +1,6 @@
 //! The native method of Java's `internal.GateNatives`, which judges an application for some machines.
 
 use std::error::Error;
-use std::io;
 
 use gpufacts::{Check, CheckError, CheckRequest, Needs, Problem, ScanError, capability_named};
 use jni::objects::{JClass, JObject, JObjectArray, JString};
@@ -51,27 +50,23 @@ impl From<Check> for Answer {
     }
 }
 
-/// Returns a string if a setting is bad, from which Java makes an `IllegalArgumentException`.
 fn judge<'local>(
     env: &mut Env<'local>,
     _: JClass,
     settings: JObjectArray<JString>,
     only_loading: jboolean,
 ) -> Result<JObject<'local>, Failure> {
-    let request = match request(&strings(env, &settings)?) {
-        Ok(request) => request,
-        Err(why) => return to_java(env, &why.to_string()),
-    };
+    let request =
+        request(&strings(env, &settings)?).map_err(|why| Failure::Argument(why.to_string()))?;
     if only_loading {
         let setting = gpufacts::with_own_gpus(request.setting);
         return needs_to_java(env, gpufacts::needs(&request.files, &setting, &|_, _, _| ()));
     }
     let check = gpufacts::check(&request, &|_, _, _| ()).map_err(|error| match error {
         CheckError::Scan(error) => error,
-        CheckError::Report(error) => ScanError {
-            path: request.fleet.from[0].display().to_string(),
-            cause: io::Error::other(error),
-        },
+        CheckError::Report(error) => {
+            ScanError { path: request.fleet.from[0].display().to_string(), cause: error.into() }
+        }
     });
     to_java(env, &Reading::from(check.map(|(check, _)| Answer::from(check))))
 }

@@ -11,7 +11,6 @@ use crate::failure::Failure;
 use crate::reading::Reading;
 
 pub(crate) const METHODS: &[NativeMethod] = &[
-    native! { static fn judge(paths: JString[], with: JString[], ignore: JString[]) -> JObject },
     native! { static fn pick(paths: JString[], with: JString[], ignore: JString[]) -> JObject },
     native! { static fn judge_class(urls: JString[]) -> JObject },
     native! { static fn explain(messages: JString[], urls: JString[]) -> JObject },
@@ -30,26 +29,6 @@ impl From<Needs> for Described<Needs> {
     fn from(needs: Needs) -> Self {
         Self { text: needs.to_string(), obstacle: needs.obstacle(), answer: needs }
     }
-}
-
-fn setting(
-    env: &mut Env,
-    with: &JObjectArray<JString>,
-    ignore: &JObjectArray<JString>,
-) -> Result<Setting, Failure> {
-    let (with, ignore) = (paths(env, with)?, strings(env, ignore)?);
-    Ok(Setting { with, ignore, in_this_process: true, ..Setting::default() })
-}
-
-fn judge<'local>(
-    env: &mut Env<'local>,
-    _: JClass,
-    files: JObjectArray<JString>,
-    with: JObjectArray<JString>,
-    ignore: JObjectArray<JString>,
-) -> Result<JObject<'local>, Failure> {
-    let (files, setting) = (paths(env, &files)?, setting(env, &with, &ignore)?);
-    needs_to_java(env, gpufacts::needs(&files, &setting, &|_, _, _| ()))
 }
 
 /// The first URL is the class's own, and the others are its class path. Java sends none if it has
@@ -85,8 +64,9 @@ fn pick<'local>(
     with: JObjectArray<JString>,
     ignore: JObjectArray<JString>,
 ) -> Result<JObject<'local>, Failure> {
-    let (builds, setting) = (paths(env, &builds)?, setting(env, &with, &ignore)?);
-    let pick = gpufacts::pick(&builds, &setting, &|_, _, _| ());
+    let (with, ignore) = (paths(env, &with)?, strings(env, &ignore)?);
+    let setting = Setting { with, ignore, in_this_process: true, ..Setting::default() };
+    let pick = gpufacts::pick(&paths(env, &builds)?, &setting, &|_, _, _| ());
     let describe = |it: Pick| Described { text: it.to_string(), obstacle: None, answer: it };
     to_java(env, &Reading::from(pick.map(describe)))
 }

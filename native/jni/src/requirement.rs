@@ -1,6 +1,5 @@
 //! The native methods of Java's `internal.RequirementNatives`.
 
-use std::io;
 use std::path::PathBuf;
 
 use gpufacts::{Requirement, ScanError};
@@ -13,24 +12,18 @@ use crate::failure::Failure;
 use crate::reading::Reading;
 
 pub(crate) const METHODS: &[NativeMethod] = &[
-    native! { static fn fault_in(text: JString) -> JObject },
+    native! { static fn check(text: JString) },
     native! { static fn unmet(text: JString) -> JObject },
     native! { static fn unmet_on(text: JString, report: JString) -> JObject },
     native! { static fn best(texts: JString[]) -> jint },
 ];
 
-/// Java has had every text checked by [`fault_in`].
 fn parse(text: &str) -> Result<Requirement, Failure> {
-    text.parse().map_err(|error| Failure::Bug(format!("a requirement was not checked: {error}")))
+    text.parse::<Requirement>().map_err(|error| Failure::Argument(error.to_string()))
 }
 
-fn fault_in<'local>(
-    env: &mut Env<'local>,
-    _: JClass,
-    text: JString,
-) -> Result<JObject<'local>, Failure> {
-    let fault = text.try_to_string(env)?.parse::<Requirement>().err();
-    to_java(env, &fault.map(|error| error.to_string()))
+fn check(env: &mut Env, _: JClass, text: JString) -> Result<(), Failure> {
+    parse(&text.try_to_string(env)?).map(drop)
 }
 
 fn unmet<'local>(
@@ -50,9 +43,7 @@ fn unmet_on<'local>(
 ) -> Result<JObject<'local>, Failure> {
     let path = report.try_to_string(env)?;
     let answer = gpufacts::require(&parse(&text.try_to_string(env)?)?, &[PathBuf::from(&path)]);
-    let unmet = answer
-        .map(|it| it.unmet)
-        .map_err(|error| ScanError { path, cause: io::Error::other(error) });
+    let unmet = answer.map(|it| it.unmet).map_err(|error| ScanError { path, cause: error.into() });
     to_java(env, &Reading::from(unmet))
 }
 

@@ -20,7 +20,7 @@ pub(crate) const METHODS: &[NativeMethod] = &[
             allowed: JString[],
         ) -> jlong
     },
-    native! { static fn fault_in_name(name: JString) -> JString },
+    native! { static fn check_name(name: JString) },
     native! { static fn report(guard: jlong) -> JObject },
     native! { static fn close(guard: jlong) },
 ];
@@ -47,19 +47,12 @@ fn start(
     };
     let names = convert::strings(env, &allowed)?;
     let allowed = names.iter().map(|name| name.parse()).collect::<Result<_, _>>();
-    let rules = Rules { mode, calling_thread_only, allowed: allowed.map_err(Failure::Bug)? };
+    let rules = Rules { mode, calling_thread_only, allowed: allowed.map_err(Failure::Argument)? };
     Ok(GUARDS.add(Guard::start(rules)?))
 }
 
-fn fault_in_name<'local>(
-    env: &mut Env<'local>,
-    _: JClass,
-    name: JString,
-) -> Result<JString<'local>, Failure> {
-    Ok(match name.try_to_string(env)?.parse::<Pattern>() {
-        Ok(_) => JString::null(),
-        Err(fault) => env.new_string(fault)?,
-    })
+fn check_name(env: &mut Env, _: JClass, name: JString) -> Result<(), Failure> {
+    name.try_to_string(env)?.parse::<Pattern>().map(drop).map_err(Failure::Argument)
 }
 
 /// A report with its text and that of each violation, so that Java need not format them again.

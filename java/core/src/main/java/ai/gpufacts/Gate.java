@@ -215,9 +215,6 @@ public final class Gate {
     }
     Cuda.link(GateNatives.class);
     Object reading = HandOff.call(() -> GateNatives.judge(texts, onlyLoading));
-    if (reading instanceof String) {
-      throw new IllegalArgumentException(Text.printable((String) reading));
-    }
     return new Fields(FileReading.answer(reading));
   }
 

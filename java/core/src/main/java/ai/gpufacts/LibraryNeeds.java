@@ -5,7 +5,6 @@ import ai.gpufacts.internal.HandOff;
 import ai.gpufacts.internal.NeedsNatives;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -48,7 +47,7 @@ public final class LibraryNeeds {
    * @throws CudaException if gpufacts' own native library cannot be loaded
    */
   public static LibraryNeeds of(Path path) throws IOException {
-    return of(path, Collections.emptyList(), Collections.emptyList());
+    return Gate.of(path).needs();
   }
 
   /**
@@ -64,12 +63,14 @@ public final class LibraryNeeds {
    */
   public static LibraryNeeds of(Path path, List<Path> loadedFirst, List<String> ignored)
       throws IOException {
-    String[] paths = {FileReading.name(path)};
-    Cuda.link(NeedsNatives.class);
-    String[] first = FileReading.names(loadedFirst);
-    String[] skipped = ignored.toArray(new String[0]);
-    Object reading = HandOff.call(() -> NeedsNatives.judge(paths, first, skipped));
-    return new LibraryNeeds(new Fields(FileReading.answer(reading)));
+    Gate gate = Gate.of(path);
+    for (Path first : loadedFirst) {
+      gate = gate.with(first);
+    }
+    for (String pattern : ignored) {
+      gate = gate.ignore(pattern);
+    }
+    return gate.needs();
   }
 
   /**

@@ -59,14 +59,13 @@ public final class Requirement implements Serializable {
    *
    * @param text at most 4,096 bytes
    * @return the requirement
-   * @throws IllegalArgumentException that names an unknown item. The text is not checked where
-   *     gpufacts' own native library cannot be loaded.
+   * @throws IllegalArgumentException that names an unknown item. While gpufacts' own native library
+   *     cannot be loaded, the text is not checked, and a later judgement may throw this instead.
    */
   public static Requirement parse(String text) {
     Objects.requireNonNull(text, "text");
-    Object fault = whyUnlinked() == null ? RequirementNatives.faultIn(text) : null;
-    if (fault != null) {
-      throw new IllegalArgumentException((String) fault);
+    if (whyUnlinked() == null) {
+      RequirementNatives.check(text);
     }
     return new Requirement(text);
   }

@@ -104,15 +104,12 @@ public final class StreamRules implements Serializable {
     try {
       NativeLibrary.link(StreamNatives.class);
     } catch (NativeLibraryException e) {
-      // Rules must be usable as a value even where the native library cannot load. No guard can
-      // start there, so an unchecked name does no harm.
+      // Rules must be usable as a value even where the native library cannot load. The start of
+      // a guard checks the names again.
       return;
     }
     for (String name : names) {
-      String fault = StreamNatives.faultInName(name);
-      if (fault != null) {
-        throw new IllegalArgumentException(fault);
-      }
+      StreamNatives.checkName(name);
     }
   }
 

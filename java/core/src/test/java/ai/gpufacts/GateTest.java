@@ -9,6 +9,7 @@ import ai.gpufacts.support.Places;
 import ai.gpufacts.support.SharedLibraries;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import org.junit.jupiter.api.Test;
@@ -75,6 +76,8 @@ class GateTest {
     assertThat(Gate.of(app).from(H100).check().passes()).isTrue();
     assertThat(Gate.of(app).from(H100).from(broken).check().passes()).isFalse();
     assertThatThrownBy(Gate.of(app).from(cut)::check).isInstanceOf(IOException.class);
+    assertThatThrownBy(Gate.of(app).from(cut.resolveSibling("gone.json"))::check)
+        .isInstanceOf(NoSuchFileException.class);
   }
 
   @Test

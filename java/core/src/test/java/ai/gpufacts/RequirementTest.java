@@ -1,11 +1,13 @@
 package ai.gpufacts;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Places;
 import ai.gpufacts.support.StandIn;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -70,6 +72,27 @@ class RequirementTest {
             assertThat(Requirement.best(Collections.singletonMap("gpu", any))).isEmpty();
           });
     }
+  }
+
+  @Test
+  void aBadTextThatCouldNotBeCheckedAtFirstIsRefusedLater() throws Exception {
+    Machine.simulated("gpu 9.0")
+        .jvmOption("-Dgpufacts.tmpdir=/no/such")
+        .run(
+            () -> {
+              Requirement bad = Requirement.parse("vram>=1GiB");
+              System.clearProperty("gpufacts.tmpdir");
+              assertThatIllegalArgumentException()
+                  .isThrownBy(bad::isMet)
+                  .withMessageContaining("vram>=1GiB");
+            });
+  }
+
+  @Test
+  void aMissingReportIsNoSuchFile() throws Exception {
+    Path gone = Places.newFolder().resolve("gone.json");
+    assertThatThrownBy(() -> Requirement.parse("fp8").unmet(gone))
+        .isInstanceOf(NoSuchFileException.class);
   }
 
   @Test

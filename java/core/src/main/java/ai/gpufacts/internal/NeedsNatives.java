@@ -7,13 +7,13 @@ package ai.gpufacts.internal;
 public final class NeedsNatives {
   private NeedsNatives() {}
 
-  /** Returns whether the libraries load in this process, or the fault that ended the reading. */
-  public static native Object judge(String[] paths, String[] with, String[] ignore);
-
   /** Returns the choice among builds, or the fault that ended the reading. */
   public static native Object pick(String[] paths, String[] with, String[] ignore);
 
-  /** As {@link #judge}, for the URL of a class's jar, followed by those of its class path. */
+  /**
+   * Returns whether the libraries of a class's jar load in this process, or the fault that ended
+   * the reading. The first URL is the jar's, and the others are the class path.
+   */
   public static native Object judgeClass(String[] urls);
 
   /**

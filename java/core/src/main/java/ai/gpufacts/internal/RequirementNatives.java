@@ -4,8 +4,8 @@ package ai.gpufacts.internal;
 public final class RequirementNatives {
   private RequirementNatives() {}
 
-  /** Returns what is wrong with the text as a {@code String}, or null if it can be read. */
-  public static native Object faultIn(String text);
+  /** Throws {@code IllegalArgumentException} for a bad text, as the other methods do too. */
+  public static native void check(String text);
 
   /** Returns a list with a reason for each item that does not hold on this machine. */
   public static native Object unmet(String text);

@@ -16,8 +16,8 @@ public final class StreamNatives {
   public static native long start(
       boolean forbidPerThread, long[] only, boolean callingThreadOnly, String[] allowed);
 
-  /** Returns why a text is not a valid name of a function or kernel, or null if it is valid. */
-  public static native String faultInName(String name);
+  /** Throws {@code IllegalArgumentException} for a name that can match no function or kernel. */
+  public static native void checkName(String name);
 
   public static native Object report(long guard);
 
