@@ -26,6 +26,8 @@ pub(crate) struct Binary {
     pub(crate) is_in_jar: bool,
     /// The user named this very file.
     pub(crate) is_named: bool,
+    /// It only lies in an archive beside the library that the user named, and so is ignored.
+    pub(crate) is_beside: bool,
     /// A library that the user left out is not judged, but can still meet another's need.
     pub(crate) is_ignored: bool,
     pub(crate) is_program: bool,

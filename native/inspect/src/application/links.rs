@@ -32,7 +32,7 @@ impl Application {
                 self.alias(at, format!("{link}/{}", &path[folder.len()..]))?;
             }
             if is_named_like_a_library(link) {
-                self.others.push((link.clone(), "It is a link to no library of its archive."));
+                self.others.push((link.clone(), "It is a link to no library that was read."));
             }
         }
         Ok(())

@@ -39,7 +39,7 @@ pub(crate) struct Application {
     pub(crate) binaries: Vec<Binary>,
     /// The files that are named like libraries and are rightly something else, each with a sentence.
     pub(crate) others: Vec<(String, &'static str)>,
-    /// For each binary that was not read whole, the file on disk that holds it.
+    /// For each binary that was not read whole, the path to walk for it again.
     unfinished: HashMap<usize, PathBuf>,
     memory: Allowance,
 }
@@ -69,6 +69,7 @@ impl Application {
             archive: None,
             is_in_jar: false,
             is_named: true,
+            is_beside: false,
             is_ignored: false,
             is_program: false,
             built: Built::For(platform),
@@ -93,7 +94,8 @@ impl Application {
             aliases: Vec::new(),
             archive: item.is_in_archive.then(|| item.file.to_owned()),
             is_in_jar: item.is_in_jar,
-            is_named: Path::new(item.path).ends_with(named.strip_prefix("/").unwrap_or(named)),
+            is_named: item.is_named,
+            is_beside: item.is_beside,
             is_ignored: item.is_ignored,
             code: if is_scanned { fatbin::read(item, &self.memory)? } else { None },
             is_program,
@@ -103,7 +105,9 @@ impl Application {
         let is_read = is_scanned || !matches!(binary.links, Links::Unread);
         self.memory.spend(binary.links.bytes() + (512 + 3 * item.path.len()) as u64)?;
         if !is_scanned {
-            self.unfinished.insert(self.binaries.len(), item.file.to_owned());
+            // What lies outside a named entry of an archive is not the application's.
+            let again = if named.to_string_lossy().contains("!/") { named } else { item.file };
+            self.unfinished.insert(self.binaries.len(), again.to_owned());
         }
         self.binaries.push(binary);
         Ok(if is_read { Seen::Read } else { Seen::Recognised })

@@ -147,6 +147,6 @@ fn built_for(dynamic: &Dynamic, by_header: Built) -> Built {
 /// Whether an archive's entry is in a folder such as JNA's `openbsd-x86-64` or jffi's `x86_64-OpenBSD`.
 fn is_in_bsd_folder(path: &str) -> bool {
     let entry = path.rsplit("!/").next().unwrap_or(path).to_ascii_lowercase();
-    let systems = ["openbsd", "netbsd", "freebsd", "dragonfly"];
+    let systems = ["openbsd", "netbsd", "freebsd", "dragonflybsd"];
     entry.rsplit('/').skip(1).any(|folder| systems.iter().any(|it| folder.contains(it)))
 }

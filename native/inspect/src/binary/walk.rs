@@ -43,8 +43,11 @@ pub(crate) struct Item<'walk> {
     pub(crate) is_in_archive: bool,
     /// The innermost archive around it is a zip file, and not a tar file.
     pub(crate) is_in_jar: bool,
-    /// The file matches one of the user's patterns to ignore, or only lies in an archive beside the
-    /// library that they named. So no fault in it is an error.
+    /// The user named this very file, and not a folder or an archive around it.
+    pub(crate) is_named: bool,
+    /// The file only lies in an archive beside the library that the user named.
+    pub(crate) is_beside: bool,
+    /// It lies so, or matches one of the user's patterns to ignore. So no fault in it is an error.
     pub(crate) is_ignored: bool,
     pub(crate) content: Span<'walk>,
 }
@@ -134,10 +137,16 @@ impl<'call> Walk<'call> {
         read: Reader,
         work: &dyn Fn(&mut Walker) -> io::Result<Seen>,
     ) -> Result<(), ScanError> {
-        let path = named.display().to_string();
-        let (own_part, wanted, found) = (own_part(named), None, None);
-        let mut walker =
-            Walker { walk: self, read, path, own_part, wanted, found, is_beside: false };
+        let mut walker = Walker {
+            walk: self,
+            read,
+            path: named.display().to_string(),
+            named: named.display().to_string(),
+            own_part: own_part(named),
+            wanted: None,
+            found: None,
+            is_beside: false,
+        };
         let cause = match work(&mut walker) {
             Ok(Seen::Unknown) => fault(format!("not {}", self.kinds)),
             Ok(_) => return Ok(()),
@@ -171,6 +180,8 @@ struct Walker<'walk, 'read> {
     /// The path of the file being read. It is not restored after an error, so the error names the
     /// innermost file.
     path: String,
+    /// The file or folder on disk at which the walk started.
+    named: String,
     own_part: usize,
     /// The path that the user named, if it leads into an archive.
     wanted: Option<String>,
@@ -284,20 +295,7 @@ impl Walker<'_, '_> {
         let is_zip = zip::is_archive(content, &self.path)?;
         let tar = if is_zip { None } else { self.as_tar(content, limits, around)? };
         if !is_zip && tar.is_none() {
-            let (path, is_in_archive, is_in_jar) = (&self.path, around.depth > 0, around.is_jar);
-            let item = Item { path, file, is_in_archive, is_in_jar, is_ignored, content };
-            let may_be_data = is_in_jar && tar::is_named_like_tar(path);
-            return match (self.read)(item)? {
-                _ if is_ignored => Ok(Seen::Recognised),
-                // A program may call its own compressed data what it likes.
-                Seen::Unknown if may_be_data && Packing::of(content)?.is_some() => {
-                    Ok(Seen::Unknown)
-                }
-                Seen::Unknown => {
-                    names::refuse_remains_of_library(content, path).map(|()| Seen::Unknown)
-                }
-                seen => Ok(seen),
-            };
+            return self.item(file, content, around);
         }
         match tar {
             _ if is_ignored => return Ok(Seen::Recognised),
@@ -308,6 +306,29 @@ impl Walker<'_, '_> {
             None => self.zip(file, &Zip::open(content, limits)?, limits, depth)?,
         }
         Ok(Seen::Read)
+    }
+
+    /// Passes a file that is no archive to the reader.
+    fn item(&mut self, file: &Path, content: Span, around: Around) -> io::Result<Seen> {
+        let (path, is_ignored) = (&self.path, self.is_ignored());
+        let seen = (self.read)(Item {
+            path,
+            file,
+            is_in_archive: around.depth > 0,
+            is_in_jar: around.is_jar,
+            is_named: path == self.wanted.as_ref().unwrap_or(&self.named),
+            is_beside: self.is_beside,
+            is_ignored,
+            content,
+        })?;
+        let may_be_data = around.is_jar && tar::is_named_like_tar(path);
+        match seen {
+            _ if is_ignored => Ok(Seen::Recognised),
+            // A program may call its own compressed data what it likes.
+            Seen::Unknown if may_be_data && Packing::of(content)?.is_some() => Ok(seen),
+            Seen::Unknown => names::refuse_remains_of_library(content, path).map(|()| seen),
+            _ => Ok(seen),
+        }
     }
 
     /// Opens the content if it is a tar archive.
@@ -361,25 +382,19 @@ impl Walker<'_, '_> {
         depth: usize,
     ) -> io::Result<()> {
         let around = Around { depth, is_jar: false };
-        let end =
-            tar.each(
-                content,
-                limits,
-                &mut |_| Ok(()),
-                &mut |tar::Entry { path, body }| match body {
-                    Body::File(content) => self.entry(&path, &mut |walker| {
-                        walker.content(file, Span::new(&content, content.len), limits, around)
-                    }),
-                    Body::Link(target) if target.starts_with('/') => self.link(&path, &target),
-                    Body::Link(target) => self.link(&path, &format!("{path}/../{target}")),
-                    Body::HardLink(target) => self.link(&path, &target),
-                    Body::Sparse if names::is_named_like_code(&path) => {
-                        self.entry(&path, &mut |_| Err(tar::sparse()))
-                    }
-                    Body::Sparse | Body::Folder | Body::Other => Ok(()),
-                },
-            );
-        end?.must_be_marked()
+        let mut visit = |tar::Entry { path, body }: tar::Entry| match body {
+            Body::File(content) => self.entry(&path, &mut |walker| {
+                walker.content(file, Span::new(&content, content.len), limits, around)
+            }),
+            Body::Link(target) if target.starts_with('/') => self.link(&path, &target),
+            Body::Link(target) => self.link(&path, &format!("{path}/../{target}")),
+            Body::HardLink(target) => self.link(&path, &target),
+            Body::Sparse if names::is_named_like_code(&path) => {
+                self.entry(&path, &mut |_| Err(tar::sparse()))
+            }
+            Body::Sparse | Body::Folder | Body::Other => Ok(()),
+        };
+        tar.each(content, limits, &mut |_| Ok(()), &mut visit)?.must_be_marked()
     }
 
     /// Reports a link in the tar file that is being read. Both paths start at its top.

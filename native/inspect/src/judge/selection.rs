@@ -174,14 +174,16 @@ pub(super) fn passed_over(
 ) -> Vec<PassedOver> {
     let mut files = Vec::new();
     for (at, binary) in application.binaries.iter().enumerate().filter(|&(at, _)| !is_judged(at)) {
+        let ignored = binary.is_ignored && !binary.is_beside;
         let reason = match selections.iter().find_map(|selection| selection.spared.get(&at)) {
-            _ if binary.is_ignored => "It matches a pattern to ignore.".to_owned(),
+            _ if ignored => "It matches a pattern to ignore.".to_owned(),
+            _ if binary.is_beside => "It only lies beside the library that was named.".to_owned(),
             Some(&reason) => reason.to_owned(),
             None if binary.built == Built::Anywhere => "It is no shared library.".to_owned(),
             None if !binary.is_loaded() => "It is a program.".to_owned(),
             None => format!("It is for {}.", binary.built),
         };
-        files.push(PassedOver { path: binary.path.clone(), reason, ignored: binary.is_ignored });
+        files.push(PassedOver { path: binary.path.clone(), reason, ignored });
     }
     let other = |(path, reason): &(String, &str)| PassedOver {
         path: path.clone(),

@@ -115,3 +115,41 @@ fn the_links_of_a_tar_file_lead_to_its_libraries() {
     let linked = pack();
     assert!(linked.loads && linked.passed_over[0].path.ends_with("libloop.so"), "{linked}");
 }
+
+#[test]
+fn a_file_is_not_named_by_having_its_folders_name() {
+    let shop = Workshop::new();
+    shop.library("image/usr/lib64/libc.so.6", "", "");
+    shop.library("image/app/libfine.so", "", "");
+    shop.library("image/app/libonnxruntime_providers_tensorrt.so", "libnvinfer.so.99", "");
+    shop.write("main.c", "int main() {}");
+    shop.cc("image/app/bin/app", "main.c");
+    let image = Setting { root: Some(shop.at("image")), ..plain() };
+    for folder in ["/app", "/"] {
+        let needs = try_needs(&image, folder).unwrap();
+        assert!(needs.loads && needs.passed_over[0].reason == "It is a program.", "{needs}");
+    }
+    assert!(!try_needs(&image, "/app/bin/app").unwrap().loads);
+}
+
+#[test]
+fn what_lies_beside_a_named_entry_is_not_blamed_on_ignore() {
+    let shop = Workshop::new();
+    shop.library("libx.so", "liby.so", "");
+    shop.library("liby.so", "", "");
+    let needs = needs(format!("{}!/libx.so", shop.jar("a.jar", "libx.so liby.so").display()));
+    let beside = &needs.passed_over[0];
+    assert!(needs.loads && !beside.ignored && beside.reason.contains("beside"), "{needs}");
+}
+
+#[test]
+fn a_fault_outside_a_named_entry_spoils_nothing() {
+    let shop = Workshop::new();
+    // Two builds are read a second time, to tell whether they are for CUDA.
+    shop.library("a/libx.so", "", "");
+    shop.library("b/libx.so", "", "");
+    shop.jar("inner.jar", "a/libx.so b/libx.so");
+    shop.write("broken.jar", b"PK\x03\x04 and no more");
+    let fat = shop.jar("fat.jar", "inner.jar broken.jar");
+    assert!(needs(format!("{}!/inner.jar", fat.display())).loads);
+}

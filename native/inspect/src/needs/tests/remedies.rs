@@ -127,11 +127,13 @@ fn a_jar_supplies_its_nearest_sibling_and_passes_over_other_platforms() {
 #[test]
 fn builds_for_solaris_and_openbsd_do_not_fail_a_jar() {
     let shop = Workshop::new();
-    shop.library("Linux/libx.so", "", "");
+    shop.library("dragonfly/libx.so", "", "");
     shop.library("SunOS/libx.so", "libm.so.2", "");
     shop.library("x86_64-OpenBSD/libx.so", "libpthread.so.26.1", "");
-    let needs =
-        judge(&plain(), shop.jar("x.jar", "Linux/libx.so SunOS/libx.so x86_64-OpenBSD/libx.so"));
+    let needs = judge(
+        &plain(),
+        shop.jar("x.jar", "dragonfly/libx.so SunOS/libx.so x86_64-OpenBSD/libx.so"),
+    );
     assert_eq!((needs.loads, needs.libraries.len(), needs.passed_over.len()), (true, 1, 2));
 }
 
