@@ -11,7 +11,6 @@ use std::rc::Rc;
 use std::slice;
 
 use copies::{Copies, Found, Trail};
-use gpufacts_watch::glob;
 
 use super::loading::Loading;
 use super::selection::Layout;
@@ -276,12 +275,7 @@ impl Searcher<'_> {
         let mut next = 0;
         while let Some(opener) = attempt.chosen.get(next).cloned() {
             let names_of = |pattern: &str| {
-                let pattern = pattern.replace("{cuda}", &cuda);
-                // A folder's listing takes only one wildcard.
-                let start = pattern.split_inclusive('*').next().unwrap_or_default();
-                let mut names = self.system.files().names_in(&opener.folder, start);
-                names.retain(|name| glob::matches(&pattern, &name.to_string_lossy()));
-                names
+                self.system.files().names_in(&opener.folder, &pattern.replace("{cuda}", &cuda))
             };
             let names: Vec<_> =
                 projects::may_open(&opener.binary.soname()).flat_map(names_of).collect();
