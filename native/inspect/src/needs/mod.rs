@@ -22,6 +22,7 @@ use dll::Places;
 use files::Files;
 use gpufacts_model::OperatingSystem;
 pub(crate) use installations::Installation;
+pub(crate) use products::{is_the_drivers, oldest_cuda, only_cuda, uses_driver};
 pub(crate) use report::Unmet;
 pub use report::{Install, Library, Need, Needs, PassedOver, Refused, Status, Supplied, Undefined};
 pub(crate) use text::set_aside;
@@ -155,36 +156,6 @@ impl System {
             Self::Linux(linux) => linux.advise(libraries, binaries, with),
             Self::Windows(places) => dll::advise(places, libraries, binaries, with),
         }
-    }
-}
-
-/// Whether a library of this name is NVIDIA's, and so does nothing without the driver.
-pub(crate) fn uses_driver(name: &str) -> bool {
-    products::uses_driver(name) || name.ends_with(".dll") && dll::uses_driver(name)
-}
-
-/// Whether a library of this name comes with NVIDIA's driver.
-pub(crate) fn is_the_drivers(name: &str) -> bool {
-    products::is_the_drivers(name) || dll::is_the_drivers(name)
-}
-
-/// The CUDA major that these names leave as the only one possible.
-pub(crate) fn only_cuda(names: &[&str]) -> Option<u32> {
-    let nvidias = || {
-        names.iter().copied().filter(|name| uses_driver(&name.to_lowercase()) || uses_driver(name))
-    };
-    products::cuda_major(nvidias()).or_else(|| dll::cuda_major(nvidias()))
-}
-
-/// The oldest CUDA major that has a library of this name, if it is one of CUDA's.
-pub(crate) fn oldest_cuda(name: &str) -> Option<u32> {
-    // The runtime's number is its CUDA major, also for one that is newer than the tables.
-    let runtime = name.strip_prefix("libcudart.so.").or(name.strip_prefix("cudart64_"));
-    let number = runtime.and_then(|rest| rest.split('.').next()?.parse().ok());
-    match () {
-        () if !uses_driver(name) => number.filter(|major| (10..50).contains(major)),
-        () if name.ends_with(".dll") => dll::oldest_cuda(name),
-        () => products::rows_of(name).iter().filter_map(|row| row.cuda).min(),
     }
 }
 

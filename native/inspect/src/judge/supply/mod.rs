@@ -53,8 +53,8 @@ impl Attempt {
 
     /// The CUDA major that the needs show, or else that of the first copy which shows one.
     fn cuda(&self) -> Option<u32> {
-        let names: Vec<&str> = self.needs.iter().map(|need| need.name.as_str()).collect();
-        only_cuda(&names).or_else(|| self.chosen.iter().find_map(|copy| copy.cuda))
+        let names = self.needs.iter().map(|need| need.name.as_str());
+        only_cuda(names).or_else(|| self.chosen.iter().find_map(|copy| copy.cuda))
     }
 }
 
@@ -307,7 +307,7 @@ fn of_another_cuda(attempt: &Attempt) -> Option<(Rc<Found>, String)> {
     attempt.chosen.iter().find_map(|copy| {
         let (name, own) = (copy.binary.soname(), copy.cuda.filter(|&own| own != wanted)?);
         // A name that only one CUDA has is what the application asked for, whatever built its code.
-        let is_judged = only_cuda(&[&name]).is_none() && !projects::is_part(&name);
+        let is_judged = only_cuda([name.as_str()]).is_none() && !projects::is_part(&name);
         is_judged.then(|| {
             (
                 copy.clone(),

@@ -16,6 +16,8 @@ use crate::projects;
 /// Code that is built with this release of Visual C++ or later sets up a mutex itself, where older
 /// code calls the runtime.
 const NEW_MUTEX: (u16, u16) = (14, 40);
+/// The DLLs that `jvm.dll`, or a library that it always loads, imports.
+const LOADED_BY_THE_JVM: [&str; 3] = ["vcruntime140.dll", "vcruntime140_1.dll", "msvcp140.dll"];
 
 /// A model of Windows' loader, in a JVM that has the application's own DLLs at hand.
 pub(super) struct Loader<'all> {
@@ -136,7 +138,7 @@ impl Loader<'_> {
         }
         let searched = self.places.search(name);
         // The JVM itself loads the Visual C++ runtime, before an application can bring another.
-        let is_the_jvms = super::products::is_loaded_by_the_jvm(name)
+        let is_the_jvms = LOADED_BY_THE_JVM.contains(&name)
             && searched
                 .as_ref()
                 .is_some_and(|(file, _)| file.parent() == self.places.program.as_deref());

@@ -3,7 +3,6 @@
 
 mod closure;
 mod places;
-mod products;
 mod remedy;
 
 #[cfg(test)]
@@ -15,8 +14,8 @@ use std::rc::Rc;
 use closure::Loader;
 use gpufacts_model::OperatingSystem;
 pub(crate) use places::Places;
-pub(super) use products::cuda_major;
 
+use super::products::uses_driver;
 use super::report::{Install, Library};
 use crate::application::{Binary, Links};
 use crate::binary::limits::Allowance;
@@ -84,18 +83,6 @@ pub(super) fn advise(
     let lacks_driver = needs.any(|need| uses_driver(&need.name))
         && places.search(OperatingSystem::Windows.driver_library()).is_none();
     (install, lacks_driver)
-}
-
-pub(super) fn uses_driver(name: &str) -> bool {
-    products::uses_driver(name)
-}
-
-pub(super) fn is_the_drivers(name: &str) -> bool {
-    products::rows_of(name).iter().any(|row| row.product == super::products::DRIVER)
-}
-
-pub(super) fn oldest_cuda(name: &str) -> Option<u32> {
-    products::rows_of(name).iter().filter_map(|row| row.cuda).min()
 }
 
 /// A path on Windows has backslashes up to an archive, and slashes within it.

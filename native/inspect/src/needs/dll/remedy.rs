@@ -7,11 +7,13 @@ use gpufacts_model::{OperatingSystem, inert, shell_word};
 
 use super::closure::Loader;
 use super::places::Content;
-use super::products::{self, DEBUG_RUNTIME, Row, VISUAL_CPP, ZLIB};
 use crate::needs::installations::WINDOWS;
-use crate::needs::products::{DRIVER, TOOLKIT, choose, title};
+use crate::needs::products::{DRIVER, PIP, Row, TOOLKIT, choose, only_cuda, rows_of_dll};
 use crate::needs::report::{Install, Library, Need, Unmet};
 
+const VISUAL_CPP: &str = "the Visual C++ runtime";
+const DEBUG_RUNTIME: &str = "Visual Studio's debug runtime";
+const ZLIB: &str = "zlib";
 const REDISTRIBUTABLE: &str = "the latest Microsoft Visual C++ Redistributable for x64, from \
                                https://aka.ms/vs/17/release/vc_redist.x64.exe";
 
@@ -27,7 +29,7 @@ pub(super) fn advise(libraries: &mut [Library], loader: &Loader) -> Vec<Install>
     let adviser = Adviser { loader, installed_folders: OnceCell::new() };
     let mut groups: Vec<(Cure, Vec<&str>, Vec<String>)> = Vec::new();
     for library in libraries {
-        let major = products::cuda_major(library.needs.iter().map(|need| need.name.as_str()));
+        let major = only_cuda(library.needs.iter().map(|need| need.name.as_str()));
         for need in &mut library.needs {
             let Some((cure, wheel)) = adviser.cure(need, major) else { continue };
             let remedy = cure.text(wheel.as_slice());
@@ -77,8 +79,8 @@ struct Adviser<'all> {
 impl Adviser<'_> {
     fn cure(&self, need: &Need, major: Option<u32>) -> Option<(Cure, Option<&'static str>)> {
         let fault = need.fault.as_ref()?;
-        let (row, is_certain) = choose(&products::rows_of(&need.name), |row| row.cuda, major);
-        let product = row.map_or(need.name.clone(), |row| title(row.product, row.cuda, is_certain));
+        let (row, is_certain) = choose(&rows_of_dll(&need.name), major);
+        let product = row.map_or(need.name.clone(), |row| row.title(is_certain));
         let path = need.path.as_deref().unwrap_or(&need.name);
         let (advice, wheel) = match fault {
             Unmet::Unloadable(why) => (
@@ -96,10 +98,10 @@ impl Adviser<'_> {
             // release of the driver.
             _ => match (product != DRIVER).then(|| self.out_of_reach(need)).flatten() {
                 Some(advice) => (advice, None),
-                None => (install(&need.name, row, is_certain), row.and_then(|it| it.wheel)),
+                None => (install(&need.name, row, is_certain), row.and_then(|it| it.packages[PIP])),
             },
         };
-        // The advice names files, and has no command of ours yet.
+        // The advice quotes names from files. pip's command is added later, so it keeps its backticks.
         Some((Cure { product, advice: inert(&advice) }, wheel))
     }
 

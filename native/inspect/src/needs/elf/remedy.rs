@@ -6,7 +6,7 @@ use gpufacts_model::OperatingSystem::Linux;
 use gpufacts_model::{inert, shell_word};
 
 use crate::needs::products;
-use crate::needs::products::{APT, CONDA, DRIVER, MANAGERS, PIP, Row, TOOLKIT, choose, title};
+use crate::needs::products::{APT, CONDA, DRIVER, MANAGERS, PIP, Row, TOOLKIT, choose};
 use crate::needs::report::{Install, Library, Need, Unmet};
 
 const LIBCUDA: &str = Linux.driver_library();
@@ -86,7 +86,7 @@ pub(super) fn advise(libraries: &mut [Library], around: &dyn Surroundings) -> Ve
 /// Libraries that load are left out, to spare them the search of the table.
 fn cuda_major(libraries: &[Library]) -> Option<u32> {
     let needs = libraries.iter().filter(|library| !library.loads).flat_map(|it| &it.needs);
-    products::cuda_major(needs.map(|need| need.name.as_str()))
+    products::only_cuda(needs.map(|need| need.name.as_str()))
 }
 
 fn other(need: &Need, remedy: String) -> (String, Cure) {
@@ -102,8 +102,8 @@ fn add_new<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) 
 }
 
 fn absent(name: &str, major: Option<u32>, around: &dyn Surroundings) -> (String, Cure) {
-    let (row, is_major_known) = choose(&products::rows_of(name), |row| row.cuda, major);
-    let product = row.map_or(name.to_owned(), |row| title(row.product, row.cuda, is_major_known));
+    let (row, is_major_known) = choose(&products::rows_of(name), major);
+    let product = row.map_or(name.to_owned(), |row| row.title(is_major_known));
     if product == DRIVER && name != LIBCUDA && around.has(LIBCUDA) {
         let remedy = "It comes with the NVIDIA driver. The machine has a libcuda.so.1, so if \
                       `gpufacts doctor` finds that the driver works, only this part is missing. In \
@@ -132,10 +132,10 @@ fn absent(name: &str, major: Option<u32>, around: &dyn Surroundings) -> (String,
         ),
         (None, Some(row)) => {
             let mut others = products::other_majors(name).into_iter().rev();
-            let instead = others.find(|(name, _)| around.has(name)).map(|(name, row)| {
-                title(row.product, row.cuda, products::rows_of(&name).len() == 1)
-            });
-            let instead = instead.filter(|other| *other != TOOLKIT && product != TOOLKIT && *other != product);
+            let other = others.find(|(name, _)| around.has(name));
+            let other = other.map(|(name, row)| row.title(products::rows_of(&name).len() == 1));
+            // The toolkit's bare name is that of a major which is not known.
+            let instead = other.filter(|it| *it != product && it != TOOLKIT && product != TOOLKIT);
             Cure::Packages { rows: vec![row], instead, is_major_known }
         }
         (None, None) => Cure::Other(format!(
