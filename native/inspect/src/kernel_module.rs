@@ -7,7 +7,8 @@ use gpufacts_model::cards::ModuleKind;
 use gpufacts_model::machine::ModuleFile;
 
 use crate::binary::elf::Elf;
-use crate::binary::span::{Span, with_file};
+use crate::binary::span::Span;
+use crate::binary::store::with_file;
 
 const SIGNATURE: &[u8; 28] = b"~Module signature appended~\n";
 

@@ -1,10 +1,10 @@
 //! One file of an application that holds machine code or GPU code.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::platform::Built;
 use super::recognise::Links;
-use crate::binary::names::is_named_like_a_library;
+use crate::binary::names::{file_name, is_named_like_a_library};
 use crate::fatbin;
 
 /// The words by which a file's name says which platform it is for, without their digits.
@@ -46,8 +46,7 @@ impl Binary {
 
     /// The path up to its last separator, and the rest.
     pub(crate) fn folder_and_name(&self) -> (&str, &str) {
-        let name = Path::new(&self.path).file_name().and_then(|name| name.to_str());
-        self.path.split_at(name.and_then(|name| self.path.rfind(name)).unwrap_or(0))
+        self.path.split_at(self.path.rfind(file_name(&self.path)).unwrap_or(0))
     }
 
     /// The path of the innermost archive, and the path inside that.

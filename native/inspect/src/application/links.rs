@@ -4,10 +4,8 @@ use std::collections::BTreeMap;
 use std::io;
 
 use super::Application;
+use crate::binary::limits;
 use crate::binary::names::is_named_like_a_library;
-
-/// As many links as Linux follows in one path.
-const MOST_HOPS: usize = 40;
 
 /// Each link's path, with that of its target.
 pub(super) type ArchiveLinks = BTreeMap<String, String>;
@@ -47,7 +45,7 @@ impl Application {
 
 fn end_of<'all>(link: &'all String, links: &'all ArchiveLinks) -> &'all String {
     std::iter::successors(Some(link), |path| links.get(*path))
-        .take(MOST_HOPS + 1)
+        .take(limits::LINKS + 1)
         .last()
         .unwrap_or(link)
 }

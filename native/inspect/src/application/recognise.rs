@@ -23,17 +23,11 @@ pub(crate) enum Links {
 
 impl Links {
     pub(super) fn asking_for(names: &[String], platform: Platform) -> Self {
-        if platform != Platform::WindowsX86_64 {
-            return Self::Elf(Rc::new(Dynamic { needed: names.to_vec(), ..Dynamic::default() }));
+        if platform == Platform::WindowsX86_64 {
+            Self::Dll(Rc::new(Linkage::importing(names.iter().map(String::as_str))))
+        } else {
+            Self::Elf(Rc::new(Dynamic { needed: names.to_vec(), ..Dynamic::default() }))
         }
-        let import = |dll: &String| pe::Import {
-            dll: dll.clone(),
-            is_delayed: false,
-            functions: Vec::new(),
-        };
-        let mut linkage = Linkage::default();
-        linkage.imports.extend(names.iter().map(import));
-        Self::Dll(Rc::new(linkage))
     }
 
     /// About how much memory the tables take.

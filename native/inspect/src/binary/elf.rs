@@ -45,7 +45,7 @@ impl Header {
     }
 
     /// Whether it is marked for Linux, or for no system in particular.
-    pub(crate) fn suits_linux(&self) -> bool {
+    fn suits_linux(&self) -> bool {
         matches!(self.0[7], 0 | 3)
     }
 

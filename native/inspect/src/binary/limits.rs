@@ -14,6 +14,8 @@ pub(crate) const ENTRY_BYTES: u64 = 8 * GIB;
 pub(crate) const NESTING: usize = 4;
 /// The most levels of folders below the one that the user named.
 pub(crate) const FOLDER_DEPTH: usize = 100;
+/// The most links to follow for one path, which is as many as Linux follows.
+pub(crate) const LINKS: usize = 40;
 /// The longest path in a tar archive, which is the longest that Linux takes.
 pub(crate) const PATH_BYTES: usize = 4096;
 /// The largest header that describes another in a tar archive.

@@ -1,11 +1,17 @@
 //! What a file's name says, and the patterns that choose files by name.
 
 use std::io;
+use std::path::Path;
 
 use gpufacts_watch::glob::matches;
 
 use super::elf;
 use super::span::{Span, fault};
+
+/// The last name in a path, which may lead into an archive.
+pub(crate) fn file_name(path: &str) -> &str {
+    Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
+}
 
 pub(crate) fn has_extension(name: &str, extensions: &[&str]) -> bool {
     let found = name.rsplit_once('.').map_or("", |(_, extension)| extension);
@@ -39,10 +45,19 @@ pub(crate) fn is_named_like_a_library(name: &str) -> bool {
     has_extension(unversioned(name), &["so", "dll", "pyd", "dylib", "jnilib"])
 }
 
+/// Whether a file is named like a library that a JVM on Linux or Windows loads.
+pub(crate) fn is_named_like_so_or_dll(name: &str) -> bool {
+    has_extension(unversioned(name), &["so", "dll"])
+}
+
+pub(super) fn is_named_like_tar(name: &str) -> bool {
+    let (inner, _) = name.rsplit_once('.').unwrap_or_default();
+    has_extension(name, &["tar", "tgz"])
+        || has_extension(name, &["gz", "zst"]) && has_extension(inner, &["tar"])
+}
+
 fn is_named_like_an_archive(name: &str) -> bool {
-    let packed = name.strip_suffix(".gz").or(name.strip_suffix(".zst"));
-    has_extension(name, &["jar", "war", "ear", "aar", "whl", "zip", "tar", "tgz"])
-        || packed.is_some_and(|name| has_extension(name, &["tar"]))
+    has_extension(name, &["jar", "war", "ear", "aar", "whl", "zip"]) || is_named_like_tar(name)
 }
 
 /// If a file is named like a library or an archive and is rightly something else, the sentence that

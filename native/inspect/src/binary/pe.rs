@@ -127,6 +127,13 @@ impl Linkage {
         Ok(linkage)
     }
 
+    /// The tables of a DLL that does nothing but import DLLs of these names.
+    pub(crate) fn importing<'all>(names: impl Iterator<Item = &'all str>) -> Self {
+        let import =
+            |dll: &str| Import { dll: dll.into(), is_delayed: false, functions: Vec::new() };
+        Self { imports: names.map(import).collect(), ..Self::default() }
+    }
+
     pub(crate) fn exports(&self, function: &str) -> bool {
         self.exports.binary_search(&hash(function)).is_ok()
     }

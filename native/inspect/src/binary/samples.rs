@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use ::tar::{Builder, EntryType, Header};
+use rawzip::{CompressionMethod, ZipArchiveWriter};
 use ruzstd::encoding::CompressionLevel;
 
 /// A tar file. The name `a -> b` is a symbolic link, `a => b` a hard link, and `a/` a folder.
@@ -50,14 +51,16 @@ pub(crate) fn zstd(bytes: &[u8]) -> Vec<u8> {
 pub(crate) type Pack = fn(&[u8]) -> Vec<u8>;
 pub(crate) const PACKINGS: [Pack; 3] = [plain, gzip, zstd];
 
-pub(crate) fn jar(entries: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut archive = rawzip::ZipArchiveWriter::new(Vec::new());
+pub(crate) fn jar(deflated: bool, entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let method = if deflated { CompressionMethod::DEFLATE } else { CompressionMethod::STORE };
+    let mut archive = ZipArchiveWriter::new(Vec::new());
     for (name, content) in entries {
-        let file = archive.new_file(*name).compression_method(rawzip::CompressionMethod::DEFLATE);
-        let (mut entry, config) = file.start().unwrap();
+        let (mut entry, config) =
+            archive.new_file(*name).compression_method(method).start().unwrap();
         let mut summed = config.wrap(io::sink());
         summed.write_all(content).unwrap();
-        entry.write_all(&miniz_oxide::deflate::compress_to_vec(content, 1)).unwrap();
+        let packed = deflated.then(|| miniz_oxide::deflate::compress_to_vec(content, 1));
+        entry.write_all(packed.as_deref().unwrap_or(content)).unwrap();
         entry.finish(summed.finish().unwrap().1).unwrap();
     }
     archive.finish().unwrap()

@@ -1,8 +1,6 @@
 //! Bounds-checked access to bytes that may be on disk, in memory or still deflated.
 
-use std::fs::File;
 use std::io;
-use std::path::Path;
 
 use memchr::memmem::Finder;
 
@@ -23,12 +21,6 @@ impl Source for &[u8] {
     }
 }
 
-impl Source for rawzip::FileReader {
-    fn fill(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        rawzip::ReaderAt::read_exact_at(self, buffer, offset)
-    }
-}
-
 /// Makes a range a source of its own, whose offsets start at 0.
 impl Source for Span<'_> {
     fn fill(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
@@ -38,13 +30,6 @@ impl Source for Span<'_> {
     fn is_sequential(&self) -> bool {
         self.source.is_sequential()
     }
-}
-
-/// Opens a file, and passes all of its bytes to `read`.
-pub(crate) fn with_file<T>(path: &Path, read: impl FnOnce(Span) -> io::Result<T>) -> io::Result<T> {
-    let file = File::open(path)?;
-    let size = file.metadata()?.len();
-    read(Span::new(&rawzip::FileReader::from(file), size))
 }
 
 /// Makes the error for a fault in a file's content.

@@ -99,6 +99,11 @@ pub(crate) fn read_from<T>(
     Ok(result.expect("a store shows the file or fails"))
 }
 
+/// Shows `read` the content of a regular file on this machine's disk.
+pub(crate) fn with_file<T>(path: &Path, read: impl FnOnce(Span) -> io::Result<T>) -> io::Result<T> {
+    read_from(&Disk, path, &|_, _, _| (), read)
+}
+
 struct Opened<'call> {
     file: FileReader,
     reached: &'call dyn Fn(u64),

@@ -13,7 +13,6 @@ use super::span::{Span, fault};
 use super::unpack::{Unpacked, Unpacker};
 
 const BLOCK: u64 = 512;
-const ENDINGS: [&str; 4] = [".tar", ".tar.gz", ".tgz", ".tar.zst"];
 
 pub(crate) struct Entry<'source> {
     /// The path from the archive's top, with no `.`, no `..`, and no slash at either end.
@@ -56,13 +55,6 @@ pub(crate) fn sparse() -> io::Error {
     fault("stored as a sparse file, which is not read; make the archive without --sparse")
 }
 
-pub(crate) fn is_named_like_tar(name: &str) -> bool {
-    let name = name.as_bytes();
-    ENDINGS.iter().any(|ending| {
-        name[name.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending.as_bytes())
-    })
-}
-
 /// Drops `.`, `..` and spare slashes from a path in an archive. Nothing leads above the top.
 pub(crate) fn tidy(path: &str) -> String {
     let mut names = Vec::new();
@@ -85,7 +77,7 @@ impl Tar {
         Ok(Self(Packing::of(file)?.map(|packing| (packing, Unpacker::new(checkpoints)))))
     }
 
-    pub(crate) fn is_compressed(&self) -> bool {
+    pub(super) fn is_compressed(&self) -> bool {
         self.0.is_some()
     }
 
@@ -119,8 +111,21 @@ impl Tar {
         Ok(is_whole(&first) && (is_marked || is_expected) || is_expected && is_zero(&first))
     }
 
-    /// Shows `read` the uncompressed archive, in which each entry's span had its start.
-    pub(crate) fn with_plain<T>(
+    /// Shows `read` an entry again, given the start and the length that its span had in [`Self::each`].
+    pub(crate) fn with_entry<T>(
+        &self,
+        file: Span,
+        (start, len): (u64, u64),
+        work: &Allowance,
+        read: impl FnOnce(Span) -> io::Result<T>,
+    ) -> io::Result<T> {
+        self.with_plain(file, work, |plain| {
+            read(Span::new(&plain.part(start, len, "a tar entry")?, len))
+        })
+    }
+
+    /// Shows `read` the uncompressed archive.
+    fn with_plain<T>(
         &self,
         file: Span,
         work: &Allowance,

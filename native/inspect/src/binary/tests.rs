@@ -54,7 +54,7 @@ fn assert_fault(name: &str, bytes: &[u8], expected: &str) {
 fn tar_files_and_jars_nest_either_way() {
     for pack in PACKINGS {
         let inner = pack(&tar(&[("./é b/liby.so", b"code")]));
-        let middle = jar(&[("libx.so", b"code"), ("inner", &inner)]);
+        let middle = jar(true, &[("libx.so", b"code"), ("inner", &inner)]);
         let outer = pack(&tar(&[("lib/", &[][..]), ("lib/a.jar", &middle)]));
         let expected = ["lib/a.jar!/libx.so in a jar", "lib/a.jar!/inner!/é b/liby.so in a tar"];
         assert_eq!(of_bytes("app", &outer).unwrap(), expected);
@@ -96,16 +96,19 @@ fn a_file_may_have_several_frames_and_padding() {
 fn healthy_data_in_a_jar_raises_no_alarm() {
     let mut sparse = Builder::new(Vec::new());
     sparse.append(&header(EntryType::GNUSparse, "disk.img", 0), &[][..]).unwrap();
-    let data = jar(&[
-        ("words.gz", &gzip(&b"word ".repeat(500))),
-        ("short.gz", &gzip(b"")),
-        ("words.zst", &zstd(b"word")),
-        ("misnamed.tar.gz", &gzip(b"word")),
-        ("data.tgz", &gzip(&tar(&[("words", b"word")]))),
-        ("empty.tar", &[0; 1024]),
-        ("sparse.tar", &sparse.into_inner().unwrap()),
-        ("libx.so", b"code"),
-    ]);
+    let data = jar(
+        true,
+        &[
+            ("words.gz", &gzip(&b"word ".repeat(500))),
+            ("short.gz", &gzip(b"")),
+            ("words.zst", &zstd(b"word")),
+            ("misnamed.tar.gz", &gzip(b"word")),
+            ("data.tgz", &gzip(&tar(&[("words", b"word")]))),
+            ("empty.tar", &[0; 1024]),
+            ("sparse.tar", &sparse.into_inner().unwrap()),
+            ("libx.so", b"code"),
+        ],
+    );
     assert_eq!(of_bytes("a.jar", &data).unwrap(), ["libx.so in a jar"]);
 }
 
@@ -113,7 +116,7 @@ fn healthy_data_in_a_jar_raises_no_alarm() {
 fn a_package_that_is_not_read_is_refused_unless_it_is_data_in_a_jar() {
     let package = [("a.deb", &b"!<arch>\ndebian-binary"[..])];
     assert_fault("a.tar", &tar(&package), "a.deb: ");
-    assert!(of_bytes("a.jar", &jar(&package)).unwrap().is_empty());
+    assert!(of_bytes("a.jar", &jar(true, &package)).unwrap().is_empty());
 }
 
 #[test]
@@ -138,7 +141,7 @@ fn damage_does_not_hide_later_entries() {
     assert_fault("a.tar", &archive, "no tar header at offset 2048");
     archive[2048..3072].fill(0);
     assert_fault("a.tar", &archive, "no tar header at offset 3072");
-    assert_fault("a", &jar(&[("b.tar.gz", &gzip(&archive)[..30])]), "b.tar.gz: cut off");
+    assert_fault("a", &jar(true, &[("b.tar.gz", &gzip(&archive)[..30])]), "b.tar.gz: cut off");
 }
 
 #[test]
@@ -154,8 +157,9 @@ fn a_bomb_is_refused_by_its_header() {
 #[test]
 fn a_named_path_may_lead_into_an_archive() {
     let folder = tempfile::tempdir().unwrap();
-    let inner = jar(&[("d/libx.so", b"code"), ("d/liby.so", b"code"), ("dd/k", b"code")]);
-    let outer = jar(&[("b.jar", &inner), ("broken.jar", b""), ("c.jar", &inner), ("note", b"")]);
+    let inner = jar(true, &[("d/libx.so", b"code"), ("d/liby.so", b"code"), ("dd/k", b"code")]);
+    let outer =
+        jar(true, &[("b.jar", &inner), ("broken.jar", b""), ("c.jar", &inner), ("note", b"")]);
     fs::write(folder.path().join("a.jar"), outer).unwrap();
     let walk =
         |inner: &str| of_path(format!("{}/a.jar!/{inner}", folder.path().display()).as_ref());

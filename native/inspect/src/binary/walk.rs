@@ -251,7 +251,7 @@ impl Walker<'_, '_> {
     fn file_at(&self, entry: &Path) -> io::Result<Option<PathBuf>> {
         let name = entry.file_name().unwrap_or_default().to_string_lossy();
         // Debian's JDK has a link to its sources, which are in another package.
-        let is_missed = (names::is_named_like_code(&name) || tar::is_named_like_tar(&name))
+        let is_missed = (names::is_named_like_code(&name) || names::is_named_like_tar(&name))
             && name != "src.zip";
         match self.walk.store.resolve(entry) {
             Ok((real, Kind::File)) => Ok(Some(real)),
@@ -321,7 +321,7 @@ impl Walker<'_, '_> {
             is_ignored,
             content,
         })?;
-        let may_be_data = around.is_jar && tar::is_named_like_tar(path);
+        let may_be_data = around.is_jar && names::is_named_like_tar(path);
         match seen {
             _ if is_ignored => Ok(Seen::Recognised),
             // A program may call its own compressed data what it likes.
@@ -339,7 +339,7 @@ impl Walker<'_, '_> {
         around: Around,
     ) -> io::Result<Option<Tar>> {
         let (tar, is_expected) =
-            (Tar::new(content, CHECKPOINTS)?, tar::is_named_like_tar(&self.path));
+            (Tar::new(content, CHECKPOINTS)?, names::is_named_like_tar(&self.path));
         // A tar file is whole blocks. That rules out most of a jar's entries with no more inflating.
         let may_be = is_expected
             || tar.is_compressed()

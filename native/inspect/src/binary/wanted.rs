@@ -1,6 +1,6 @@
 //! A path that the user named inside an archive, such as `app.jar!/lib/a.jar!/libx.so`.
 
-use super::names::{has_extension, unversioned};
+use super::names::is_named_like_so_or_dll;
 
 /// What a walk does with an entry of an archive.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,13 +18,13 @@ pub(super) enum Role {
 
 /// The role of the entry at `path`, in the archive whose own path takes the first `outer` bytes.
 pub(super) fn role(wanted: &str, path: &str, outer: usize) -> Role {
-    let is_library = |path| has_extension(unversioned(path), &["so", "dll"]);
+    let are_libraries = || is_named_like_so_or_dll(wanted) && is_named_like_so_or_dll(path);
     let is_same_archive = || wanted.rfind("!/") == Some(outer);
     match (path.strip_prefix(wanted), wanted.strip_prefix(path)) {
         (Some(""), _) => Role::Named,
         (Some(rest), _) if rest.starts_with('/') || rest.starts_with("!/") => Role::Inside,
         (_, Some(rest)) if rest.starts_with("!/") => Role::Around,
-        _ if is_library(wanted) && is_library(path) && is_same_archive() => Role::Beside,
+        _ if are_libraries() && is_same_archive() => Role::Beside,
         _ => Role::Unwanted,
     }
 }

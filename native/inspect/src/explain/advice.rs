@@ -4,7 +4,7 @@ use gpufacts_model::inert;
 
 use super::clue::{Clue, Fault};
 use crate::Judge;
-use crate::needs::file_name;
+use crate::binary::names::file_name;
 use crate::needs::{Library, Need, Status, Unmet};
 
 /// The cause and the remedy, in whole sentences.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 
 use crate::Judge;
-use crate::binary::names::has_extension;
+use crate::binary::names::{file_name, has_extension};
 use crate::binary::walk::ScanError;
 use crate::needs::{Needs, Search, Setting};
 
@@ -59,12 +59,12 @@ impl ClassOrigin {
     /// Each other jar of the class path once, without a fat jar that holds `own`.
     fn jars_besides(&self, own: &str) -> Vec<String> {
         let mut names =
-            HashSet::from([name_of(own).to_owned(), name_of(outermost(own)).to_owned()]);
+            HashSet::from([file_name(own).to_owned(), file_name(outermost(own)).to_owned()]);
         let mut jars: Vec<String> = self.class_path.iter().filter_map(|url| path_of(url)).collect();
         jars.retain(|jar| {
             has_extension(jar, &["jar"])
                 && Path::new(outermost(jar)).is_file()
-                && names.insert(name_of(jar).to_owned())
+                && names.insert(file_name(jar).to_owned())
         });
         jars
     }
@@ -95,12 +95,8 @@ fn outermost(path: &str) -> &str {
     path.split("!/").next().unwrap_or(path)
 }
 
-fn name_of(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
 fn first_word(jar: &str) -> Option<&str> {
-    name_of(jar).split(['-', '_', '.']).next()
+    file_name(jar).split(['-', '_', '.']).next()
 }
 
 #[cfg(test)]

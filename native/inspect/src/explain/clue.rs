@@ -1,7 +1,7 @@
 //! Reads what the JVM, the system's loader and popular projects say about a failed load. They give
 //! only text, so this is the one place that looks at their words.
 
-use crate::binary::names::{has_extension, unversioned};
+use crate::binary::names::is_named_like_so_or_dll;
 
 /// What one line of a message shows.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -127,7 +127,7 @@ fn of_onnx_runtime(line: &str) -> Option<(Option<&str>, Fault<'_>)> {
     let quoted_after = |words: &str| line.split_once(words)?.1.split('"').next();
     let library =
         quoted_after("when trying to load \"").or_else(|| quoted_after("Error loading \""));
-    let Some(library) = library.filter(|it| is_named_like_library(it)) else {
+    let Some(library) = library.filter(|it| is_named_like_so_or_dll(it)) else {
         return line
             .ends_with(": Failed to load shared library")
             .then_some((None, Fault::OnlyLogged));
@@ -155,7 +155,9 @@ fn of_hotspot(line: &str) -> Option<(Option<&str>, Fault<'_>)> {
     match of_the_system(line) {
         Some(fault) => Some((library, fault)),
         // Any exception may be handed in, and most paths in messages are not those of libraries.
-        None => library.filter(|it| is_named_like_library(it)).map(|_| (library, Fault::Unstated)),
+        None => {
+            library.filter(|it| is_named_like_so_or_dll(it)).map(|_| (library, Fault::Unstated))
+        }
     }
 }
 
@@ -175,7 +177,7 @@ fn of_the_system(said: &str) -> Option<Fault<'_>> {
     let Some(at) = parts.iter().position(|&it| it == "cannot open shared object file") else {
         // The JVM takes on the user's locale, and glibc then translates its words.
         let [.., name, _, _] = parts[..] else { return None };
-        let is_soname = name.starts_with("lib") && is_named_like_library(name);
+        let is_soname = name.starts_with("lib") && is_named_like_so_or_dll(name);
         return is_soname.then_some(Fault::PerhapsMissing(name));
     };
     let (&name, before) = parts[..at].split_last()?;
@@ -191,10 +193,6 @@ fn of_the_system(said: &str) -> Option<Fault<'_>> {
 /// Whether it is an absolute path on Linux or on Windows.
 pub(super) fn is_absolute(path: &str) -> bool {
     path.starts_with(['/', '\\']) || path.get(1..3).is_some_and(|it| it == ":\\" || it == ":/")
-}
-
-fn is_named_like_library(name: &str) -> bool {
-    has_extension(unversioned(name), &["so", "dll"])
 }
 
 #[cfg(test)]

@@ -18,7 +18,8 @@ use clue::{Clue, Fault};
 use gpufacts_model::inert;
 
 use crate::Judge;
-use crate::needs::{Needs, Setting, file_name};
+use crate::binary::names::file_name;
+use crate::needs::{Needs, Setting};
 
 const SEE_THE_JAR: &str = "Without the library's file, only this much is known. `gpufacts needs` on \
                            its jar lists all that is missing, and so does LibraryNeeds.explain with \

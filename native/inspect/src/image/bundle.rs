@@ -49,9 +49,7 @@ impl TarFile {
         read: impl FnOnce(Span) -> io::Result<T>,
     ) -> io::Result<T> {
         read_from(&Disk, &self.path, progress, |file| {
-            self.tar.with_plain(file, &self.work, |plain| {
-                read(Span::new(&plain.part(start, len, "a tar entry")?, len))
-            })
+            self.tar.with_entry(file, (start, len), &self.work, read)
         })
     }
 }

@@ -72,9 +72,7 @@ impl Layers {
         }
         let (blob, tar) = &self.layers[layer];
         self.bundle.read(blob, progress, |file| {
-            tar.with_plain(file, &self.limits.inflated_bytes, |plain| {
-                visit(Span::new(&plain.part(start, len, "a tar entry")?, len))
-            })
+            tar.with_entry(file, (start, len), &self.limits.inflated_bytes, visit)
         })
     }
 

@@ -4,11 +4,10 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
+use crate::binary::limits;
 use crate::binary::span::fault;
 use crate::binary::store::Kind;
 
-/// The most links to follow for one path, which is as many as Linux follows.
-const MOST_LINKS: u32 = 40;
 /// Linux's number for a loop of links, for which `ErrorKind` has no stable name.
 const ELOOP: i32 = 40;
 
@@ -56,7 +55,7 @@ pub(super) fn follow(
                     (kind, target) = look(&at)?;
                     if kind == Kind::Link {
                         links += 1;
-                        if links > MOST_LINKS {
+                        if links > limits::LINKS {
                             return Err(too_many_links());
                         }
                         at.pop();
@@ -68,6 +67,11 @@ pub(super) fn follow(
         }
         return Ok((at, kind));
     }
+}
+
+/// Whether the error is Linux's for a loop of links.
+pub(crate) fn is_loop(error: &io::Error) -> bool {
+    cfg!(target_os = "linux") && error.raw_os_error() == Some(ELOOP)
 }
 
 fn too_many_links() -> io::Error {

@@ -17,4 +17,5 @@ pub(crate) mod samples;
 #[cfg(unix)]
 mod tests;
 
+pub(crate) use links::is_loop;
 pub(crate) use root::Root;

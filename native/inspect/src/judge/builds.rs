@@ -7,6 +7,7 @@ use gpufacts_model::{OperatingSystem, inert, shell_word};
 use super::neighbours::Neighbours;
 use super::runtime::is_for_cuda;
 use crate::application::Binary;
+use crate::binary::names::file_name;
 
 /// Libraries that lie side by side in each of several folders of a jar. They are chosen together, so
 /// that half of one build and half of another cannot pass for a whole.
@@ -120,7 +121,7 @@ fn ignore_option(library: &Binary) -> String {
     // A pattern with no slash would match the name in every folder.
     let pattern = match entry.contains('/') {
         true => entry.to_owned(),
-        false => format!("{}!/{entry}", jar.rsplit(['/', '\\']).next().unwrap_or(jar)),
+        false => format!("{}!/{entry}", file_name(jar)),
     };
     format!("--ignore {}", shell_word(&pattern, OperatingSystem::HOST))
 }

@@ -222,8 +222,9 @@ impl Judge {
     }
 
     fn expand(&self, named: &[PathBuf]) -> Result<Vec<PathBuf>, ScanError> {
-        let exists =
-            |path: &Path| self.system.as_ref().map_or_else(|| path.exists(), |it| it.has(path));
+        let exists = |path: &Path| {
+            self.system.as_ref().map_or_else(|| path.exists(), |it| it.files().has(path))
+        };
         let each = named.iter().map(|path| expand(path, &exists));
         Ok(each.collect::<Result<Vec<_>, _>>()?.concat())
     }
@@ -234,7 +235,7 @@ impl Judge {
     ) -> impl Fn(&Path, Reader, Linker) -> Result<(), ScanError> + 'call {
         let walk = Walk { ignore: &self.ignore, ..Walk::new(KINDS, progress) };
         move |path, read, link| match &self.system {
-            Some(system) => system.walk(Walk { link, ..walk }, path, read),
+            Some(system) => system.files().walk(Walk { link, ..walk }, path, read),
             None => Walk { link, ..walk }.path(path, read),
         }
     }

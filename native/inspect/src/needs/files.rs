@@ -11,7 +11,7 @@ use std::path::{Component, Path, PathBuf};
 use gpufacts_host::{Mounts, matches_name, numbers};
 
 use crate::binary::span::Span;
-use crate::binary::store::{Disk, Kind, Store, read_from};
+use crate::binary::store::{Disk, Kind, Store, read_from, with_file};
 use crate::binary::walk::{Progress, Reader, ScanError, Walk};
 use crate::image::Root;
 
@@ -91,10 +91,15 @@ impl Files {
         path.to_owned()
     }
 
-    /// Walks a path that [`Self::named`] returned.
-    pub(super) fn walk(&self, walk: Walk, named: &Path, read: Reader) -> Result<(), ScanError> {
+    /// Whether there is a file at a path that the user named.
+    pub(crate) fn has(&self, named: &Path) -> bool {
+        self.named(named) != named || named.exists()
+    }
+
+    /// Walks a path that the user named.
+    pub(crate) fn walk(&self, walk: Walk, named: &Path, read: Reader) -> Result<(), ScanError> {
         match &self.root {
-            Some(store) => Walk { store, ..walk }.path(named, read),
+            Some(store) => Walk { store, ..walk }.path(&self.named(named), read),
             None => walk.path(named, read),
         }
     }
@@ -140,7 +145,7 @@ impl Files {
     ) -> io::Result<T> {
         match &self.root {
             Some(root) => read_from(root, real, &|_, _, _| (), read),
-            None => self.mounts.read(real, |real| read_from(&Disk, real, &|_, _, _| (), read)),
+            None => self.mounts.read(real, |real| with_file(real, read)),
         }
     }
 

@@ -16,7 +16,7 @@ mod text;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub(crate) mod tests;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use dll::Places;
 use files::Files;
@@ -28,7 +28,7 @@ pub use report::{Install, Library, Need, Needs, PassedOver, Refused, Status, Sup
 pub(crate) use text::set_aside;
 
 use crate::application::{Binary, Built, Platform};
-use crate::binary::walk::{Progress, Reader, ScanError, Walk};
+use crate::binary::walk::{Progress, ScanError};
 use crate::fatbin::TargetGpu;
 
 /// The circumstances in which libraries are loaded.
@@ -111,24 +111,8 @@ impl System {
     /// Fails if a path that the loader would search gave no answer, since what it holds is unknown.
     pub(crate) fn all_answered(&self) -> Result<(), ScanError> {
         match self {
-            Self::Linux(linux) => linux.all_answered(),
+            Self::Linux(linux) => linux.files().all_answered(),
             Self::Windows(places) => places.all_answered(),
-        }
-    }
-
-    /// Whether there is a file at a path that the user named, which may be one inside an image.
-    pub(crate) fn has(&self, named: &Path) -> bool {
-        match self {
-            Self::Linux(linux) => linux.has(named),
-            Self::Windows(_) => named.exists(),
-        }
-    }
-
-    /// Walks a path that the user named, which may be one inside an image.
-    pub(crate) fn walk(&self, walk: Walk, named: &Path, read: Reader) -> Result<(), ScanError> {
-        match self {
-            Self::Linux(linux) => linux.walk(walk, named, read),
-            Self::Windows(_) => walk.path(named, read),
         }
     }
 
@@ -168,9 +152,4 @@ fn nearest<'all, T>(copies: &[&'all T], path_of: fn(&T) -> &String, path: &str) 
     // In a sorted list, a neighbour of the path's own place shares the most with it.
     let place = copies.partition_point(|copy| path_of(copy).as_str() < path);
     copies[place.saturating_sub(1)..].iter().take(2).rev().copied().max_by_key(shared)
-}
-
-/// The last name in a path, which may lead into an archive.
-pub(crate) fn file_name(path: &str) -> &str {
-    Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
 }

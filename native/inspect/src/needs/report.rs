@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::binary::names::file_name;
+
 /// Whether an application's native libraries will load.
 #[derive(Debug, Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -121,7 +123,7 @@ fn describe(undefined: &[Undefined]) -> Option<String> {
         "{} uses {symbols}. The process fails at the load, or at the first call. That library was \
          built against another release of what it needs{abi}, or was not linked with all of it. Use \
          the releases that belong together.",
-        super::file_name(&first.needed_by)
+        file_name(&first.needed_by)
     ))
 }
 

@@ -4,8 +4,8 @@ use std::fmt::{self, Formatter};
 
 use gpufacts_model::{inert, printable};
 
-use super::file_name;
 use super::report::{Install, Library, Need, Needs, PassedOver, Status};
+use crate::binary::names::file_name;
 
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -2,8 +2,7 @@
 
 use std::io::Write;
 
-use rawzip::{CompressionMethod, ZipArchiveWriter};
-
+pub(super) use crate::binary::samples::jar;
 use crate::fatbin::container::SIGNATURE;
 
 pub(super) fn put(bytes: &mut [u8], at: usize, width: usize, value: u64) {
@@ -114,21 +113,6 @@ pub(super) fn static_library(members: &[(&str, &[u8])]) -> Vec<u8> {
         file.resize(file.len().next_multiple_of(2), b'\n');
     }
     file
-}
-
-pub(super) fn jar(deflated: bool, entries: &[(&str, &[u8])]) -> Vec<u8> {
-    let method = if deflated { CompressionMethod::DEFLATE } else { CompressionMethod::STORE };
-    let mut archive = ZipArchiveWriter::new(Vec::new());
-    for (name, content) in entries {
-        let (mut entry, config) =
-            archive.new_file(*name).compression_method(method).start().unwrap();
-        let mut summed = config.wrap(std::io::sink());
-        summed.write_all(content).unwrap();
-        let packed = deflated.then(|| miniz_oxide::deflate::compress_to_vec(content, 1));
-        entry.write_all(packed.as_deref().unwrap_or(content)).unwrap();
-        entry.finish(summed.finish().unwrap().1).unwrap();
-    }
-    archive.finish().unwrap()
 }
 
 /// Bytes that deflate to a mix of literals and references.

@@ -113,7 +113,7 @@ impl<'all> Copies<'all> {
     fn read(&self, real: &Path, name: &str) -> Result<Binary, String> {
         let depth = Depth { platforms: &[self.system.platform()], has_gpu_code: true };
         let walk = |path: &Path, read: Reader, _: Linker| {
-            self.system.walk(Walk::new(KINDS, &|_, _, _| ()), path, read)
+            self.system.files().walk(Walk::new(KINDS, &|_, _, _| ()), path, read)
         };
         let read = Application::read(&[real.to_owned()], depth, &walk);
         let mut all =

@@ -5,9 +5,10 @@ use std::io;
 use std::path::Path;
 use std::rc::Rc;
 
+use super::Dll;
 use super::places::{Content, Places};
-use super::{Dll, base_name};
 use crate::binary::limits::Allowance;
+use crate::binary::names::file_name;
 use crate::binary::pe::{Import, Linkage};
 use crate::needs::nearest;
 use crate::needs::report::{Library, Need, Status, Unmet};
@@ -164,10 +165,7 @@ impl Loader<'_> {
 
 /// The DLLs that one opens at its first calls, as if it imported them.
 fn opened_later(path: &str) -> Rc<Linkage> {
-    let import = |dll: &str| Import { dll: dll.into(), is_delayed: false, functions: Vec::new() };
-    let mut linkage = Linkage::default();
-    linkage.imports.extend(projects::opened_later(&base_name(path).to_lowercase()).map(import));
-    Rc::new(linkage)
+    Rc::new(Linkage::importing(projects::opened_later(&file_name(path).to_lowercase())))
 }
 
 /// Why a DLL that was found cannot serve an import.

@@ -19,6 +19,7 @@ use super::products::uses_driver;
 use super::report::{Install, Library};
 use crate::application::{Binary, Links};
 use crate::binary::limits::Allowance;
+use crate::binary::names::file_name;
 use crate::binary::pe::Linkage;
 use crate::binary::walk::ScanError;
 
@@ -39,7 +40,7 @@ fn dlls(binaries: &[Binary]) -> Vec<Dll> {
         Links::Dll(linkage) if binary.is_loaded() => Some(Dll {
             index,
             path: binary.path.clone(),
-            name: base_name(&binary.path).to_lowercase(),
+            name: file_name(&binary.path).to_lowercase(),
             is_in_jar: binary.is_in_jar,
             linkage: linkage.clone(),
         }),
@@ -83,9 +84,4 @@ pub(super) fn advise(
     let lacks_driver = needs.any(|need| uses_driver(&need.name))
         && places.search(OperatingSystem::Windows.driver_library()).is_none();
     (install, lacks_driver)
-}
-
-/// A path on Windows has backslashes up to an archive, and slashes within it.
-fn base_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

@@ -13,7 +13,8 @@ use std::{env, io};
 use gpufacts_host::{Mounts, Tree};
 
 use crate::binary::pe::{Header, Linkage, X86_64};
-use crate::binary::span::{Span, fault, with_file};
+use crate::binary::span::{Span, fault};
+use crate::binary::store::with_file;
 use crate::binary::walk::ScanError;
 use crate::needs::Setting;
 use crate::needs::files::Files;

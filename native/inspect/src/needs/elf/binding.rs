@@ -7,8 +7,8 @@ use std::rc::Rc;
 use super::native::Native;
 use super::search::Object;
 use crate::binary::dynamic::Dynamic;
+use crate::binary::names::file_name;
 use crate::binary::symbols::Reference;
-use crate::needs::file_name;
 use crate::needs::report::Undefined;
 use crate::projects;
 

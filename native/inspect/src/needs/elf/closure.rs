@@ -5,6 +5,7 @@ use std::io;
 use std::path::PathBuf;
 
 use gpufacts_host::numbers;
+use gpufacts_model::OperatingSystem;
 
 use super::binding::{Binder, Scope};
 use super::loader::Loader;
@@ -12,10 +13,10 @@ use super::native::Native;
 use super::search::{Hit, Object, Origin};
 use crate::binary::dynamic::Dynamic;
 use crate::binary::limits::Allowance;
-use crate::binary::names::{is_named_like_a_library, unversioned};
+use crate::binary::names::{file_name, is_named_like_a_library, unversioned};
 use crate::binary::symbols::Reference;
+use crate::needs::products;
 use crate::needs::report::{Library, Need, Status, Undefined, Unmet};
-use crate::needs::{file_name, products};
 use crate::projects;
 
 /// A closure of more libraries than this is deep. Real ones have fewer. The tests take a smaller
@@ -142,7 +143,7 @@ impl<'all> Loader<'all> {
     /// Whether the loader finds libcuda. An image counts as having it, since a container is given
     /// the driver when it starts.
     pub(super) fn has_or_gets_driver(&self) -> bool {
-        let name = "libcuda.so.1";
+        let name = OperatingSystem::Linux.driver_library();
         self.system.files.is_image()
             || self.resident(name).is_some()
             || self.with.contains_key(name)

@@ -7,7 +7,7 @@ use std::path::{self, PathBuf};
 use super::native::Native;
 use super::process::Process;
 use super::system::GlibcSystem;
-use crate::needs::file_name;
+use crate::binary::names::file_name;
 use crate::needs::files::tidy;
 
 /// Libraries by a name. Those of one name are in the order of their paths.

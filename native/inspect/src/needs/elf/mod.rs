@@ -14,7 +14,6 @@ mod strays;
 mod system;
 
 use std::io;
-use std::path::Path;
 
 use loader::Loader;
 use native::Native;
@@ -27,7 +26,7 @@ use super::report::{Install, Library};
 use super::{Setting, products};
 use crate::application::{Binary, Built, Platform};
 use crate::binary::limits::Allowance;
-use crate::binary::walk::{Progress, Reader, ScanError, Walk};
+use crate::binary::walk::{Progress, ScanError};
 
 /// A Linux machine or image.
 pub(crate) struct Linux(GlibcSystem);
@@ -57,20 +56,8 @@ impl Linux {
         &self.0.files
     }
 
-    pub(super) fn has(&self, named: &Path) -> bool {
-        self.0.files.named(named) != named || named.exists()
-    }
-
     pub(super) fn has_musl(&self) -> bool {
         self.0.has_musl
-    }
-
-    pub(super) fn all_answered(&self) -> Result<(), ScanError> {
-        self.0.files.all_answered()
-    }
-
-    pub(super) fn walk(&self, walk: Walk, named: &Path, read: Reader) -> Result<(), ScanError> {
-        self.0.files.walk(walk, &self.0.files.named(named), read)
     }
 
     fn natives(&self, binaries: &[Binary]) -> Vec<Native> {

@@ -10,7 +10,7 @@ use gpufacts_host::resident_libraries;
 use super::native::Native;
 use super::system::GlibcSystem;
 use crate::binary::dynamic::Dynamic;
-use crate::needs::file_name;
+use crate::binary::names::file_name;
 
 /// Where a JDK keeps `libjvm.so`. The last three are Java 8's.
 const JVM_FOLDERS: [&str; 6] = [

@@ -8,7 +8,7 @@ use super::loader::{Loader, nearest};
 use super::native::Native;
 use super::system::{Candidate, LIBC};
 use crate::binary::dynamic::Dynamic;
-use crate::needs::file_name;
+use crate::binary::names::file_name;
 use crate::needs::files::tidy;
 use crate::projects;
 

@@ -11,9 +11,9 @@ use gpufacts_host::cached_libraries;
 
 use crate::application::Platform;
 use crate::binary::dynamic::Dynamic;
-use crate::binary::elf;
-use crate::binary::elf::{EM_AARCH64, EM_X86_64, Header};
+use crate::binary::elf::{self, EM_AARCH64, EM_X86_64, Header};
 use crate::binary::span::{Span, fault};
+use crate::image::is_loop;
 use crate::needs::Setting;
 use crate::needs::files::Files;
 
@@ -198,11 +198,6 @@ impl GlibcSystem {
             }
         }
     }
-}
-
-/// `ELOOP`, for which `ErrorKind` has no stable name.
-fn is_loop(error: &io::Error) -> bool {
-    cfg!(target_os = "linux") && error.raw_os_error() == Some(40)
 }
 
 /// The processor of the system that is judged. For an image, that is the one whose loader it has.

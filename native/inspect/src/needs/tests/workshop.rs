@@ -1,11 +1,13 @@
 //! Builds small libraries with the C compiler, in a folder that is removed afterwards.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
+
+use crate::binary::names::file_name;
+use crate::binary::samples;
 
 pub(crate) struct Workshop(TempDir);
 
@@ -66,16 +68,10 @@ impl Workshop {
 
     /// A jar of these files, each under its own relative path.
     pub(crate) fn jar(&self, name: &str, files: &str) -> PathBuf {
-        let mut zip = rawzip::ZipArchiveWriter::new(fs::File::create(self.at(name)).unwrap());
-        for file in files.split_whitespace() {
-            let (mut entry, config) = zip.new_file(file).start().unwrap();
-            let mut content = config.wrap(&mut entry);
-            content.write_all(&fs::read(self.at(file)).unwrap()).unwrap();
-            let (_, summary) = content.finish().unwrap();
-            entry.finish(summary).unwrap();
-        }
-        zip.finish().unwrap();
-        self.at(name)
+        let contents: Vec<_> =
+            files.split_whitespace().map(|file| (file, fs::read(self.at(file)).unwrap())).collect();
+        let entries: Vec<_> = contents.iter().map(|(file, bytes)| (*file, &bytes[..])).collect();
+        self.write(name, samples::jar(false, &entries))
     }
 }
 
@@ -84,8 +80,4 @@ pub(crate) fn for_another_cpu(library: &Path) -> Vec<u8> {
     let mut bytes = fs::read(library).unwrap();
     bytes[18..20].copy_from_slice(&[243, 0]);
     bytes
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap()
 }
