@@ -32,10 +32,8 @@ const SEE_THE_JAR: &str = "Without the library's file, only this much is known. 
 pub fn explain(messages: &[String], class: Option<&ClassOrigin>) -> String {
     let headline = messages.first().and_then(|message| message.lines().next()).unwrap_or_default();
     let mut text = vec![inert(headline)];
-    let clue = match clue::best(messages) {
-        Some(clue) => clue,
-        None => Clue { line: headline, library: None, fault: Fault::Unstated },
-    };
+    let no_clue = Clue { line: headline, library: None, fault: Fault::Unstated };
+    let clue = clue::best(messages).unwrap_or(no_clue);
     if !headline.contains(clue.line) {
         text.push(format!("Caused by: {}", inert(clue.line.trim_start_matches("Caused by: "))));
     }

@@ -65,15 +65,17 @@ pub(super) fn read(file: Span) -> io::Result<Cubin> {
     };
     for (name, content) in sections {
         let bytes = content.head(1024)?;
-        if name == 0 {
-            exact |= has_exact_attribute(&bytes);
-        } else if name >= 2 {
+        match names[name] {
+            ".nv.compat" => exact |= has_exact_attribute(&bytes),
+            ".note.nv.cuinfo" => {
+                // After the note's header come its version, the PTX target and the toolkit.
+                if bytes.len() >= 32 && number(&bytes, 24, 2) == 2 {
+                    toolkit = number(&bytes, 28, 2);
+                }
+            }
             // A cubin with only variables counts as code, since the driver loads those as it loads
             // kernels.
-            has_code = true;
-        } else if bytes.len() >= 32 && number(&bytes, 24, 2) == 2 {
-            // After the note's header come its version, the PTX target and the toolkit.
-            toolkit = number(&bytes, 28, 2);
+            _ => has_code = true,
         }
     }
     let stated = if toolkit < 1000 { toolkit as u32 / 10 } else { 0 };

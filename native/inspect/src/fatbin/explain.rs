@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use gpufacts_model::CudaVersion;
-use gpufacts_model::drivers::{driver_for, minimum_driver, toolkit_range};
+use gpufacts_model::drivers::toolkit_range;
 
-use super::gpu::TargetGpu;
+use super::gpu::{TargetGpu, is_tegra};
 use super::image::{Image, Kind, Packing, Target};
 use super::library::Modules;
 use super::tally::Tally;
@@ -80,8 +80,8 @@ pub(super) fn variables(tally: &Tally, gpu: TargetGpu, besides: Option<String>) 
     (reason, Some(format!("Unset {names}.{besides}")))
 }
 
-/// Explains that the driver, of CUDA level `level`, is older than the GPU. `first` is the level of
-/// the first driver that knows the GPU, and `needed` is the level that the code needs.
+/// Explains that the driver, which is for CUDA `level`, is older than the GPU. The GPU came with
+/// CUDA `first`, and the code needs a driver for CUDA `needed`.
 pub(super) fn unknown_gpu(
     gpu: TargetGpu,
     level: CudaVersion,
@@ -93,7 +93,7 @@ pub(super) fn unknown_gpu(
             "A driver for CUDA {level} is older than GPUs of {}, which came with {first}.",
             gpu.capability
         ),
-        Some(format!("Install {}.", driver(first.max(needed), gpu))),
+        Some(format!("Install {}.", gpu.driver_to_install(first.max(needed)))),
     )
 }
 
@@ -121,23 +121,25 @@ pub(super) fn fails(modules: &Modules, tally: &Tally, gpu: TargetGpu) -> Explana
     let names: Vec<String> = loadable.map(Target::to_string).collect();
     let others =
         if names.is_empty() { String::new() } else { format!(", only {}", names.join(", ")) };
-    let is_tegras_doing = gpu.is_tegra && targets.iter().any(|target| target.suits(capability));
+    let is_tegras_doing =
+        is_tegra(capability) && targets.iter().any(|target| target.suits(capability));
     let why = if is_tegras_doing { "; a Tegra GPU takes no cubin but its own" } else { "" };
     let remedy = sentence(&add_target(tally, gpu));
     (format!("It has no code for {capability}{others}{why}."), Some(remedy))
 }
 
 /// Explains that the code was built with a newer major version of CUDA than the driver supports.
-/// `needed` is the level at which the code that suits the GPU would load.
+/// The code that suits the GPU would load on a driver for CUDA `needed`.
 pub(super) fn old_driver(
     gpu: TargetGpu,
     toolkit: u32,
     level: CudaVersion,
     needed: CudaVersion,
 ) -> Explanation {
+    let driver = gpu.driver_to_install(needed);
     (
         format!("It was built with CUDA {toolkit}, and the driver is for CUDA {level}."),
-        Some(format!("Install {}, or use a build for CUDA {}.", driver(needed, gpu), level.major)),
+        Some(format!("Install {driver}, or use a build for CUDA {}.", level.major)),
     )
 }
 
@@ -191,16 +193,7 @@ fn get_past(image: Image, tally: &Tally, gpu: TargetGpu) -> String {
         (_, Packing::Grouped) => format!("drop --concat and {}", add_target(tally, gpu)),
         _ => add_target(tally, gpu),
     };
-    format!("install {}, or {rebuild}", driver(image.level(), gpu))
-}
-
-fn driver(level: CudaVersion, TargetGpu { system, .. }: TargetGpu) -> String {
-    let release =
-        if level.minor == 0 { minimum_driver(level, system) } else { driver_for(level, system) };
-    match release {
-        Some(release) => format!("driver {release} or newer"),
-        None => format!("a driver for CUDA {level} or newer"),
-    }
+    format!("install {}, or {rebuild}", gpu.driver_to_install(image.level()))
 }
 
 fn add_target(tally: &Tally, TargetGpu { capability: gpu, .. }: TargetGpu) -> String {

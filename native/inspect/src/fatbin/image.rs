@@ -35,9 +35,20 @@ pub enum Suffix {
     Exact,
 }
 
+impl Suffix {
+    /// The suffix that ends a name such as `sm_90a`.
+    pub(crate) fn of(name: &str) -> Self {
+        match name.chars().last() {
+            Some('a') => Self::Exact,
+            Some('f') => Self::Family,
+            _ => Self::None,
+        }
+    }
+}
+
 /// A version of the PTX instruction set, such as 8.4.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct PtxVersion(pub u16, pub u16);
+pub(crate) struct PtxVersion(pub(super) u16, pub(super) u16);
 
 impl PtxVersion {
     /// The version that a toolkit writes, which is the newest that it knows.
@@ -48,8 +59,8 @@ impl PtxVersion {
             .unwrap_or(Self(4, 0))
     }
 
-    /// The CUDA version that brought it, and so the lowest level of a driver that compiles it.
-    pub fn toolkit(self) -> CudaVersion {
+    /// The CUDA version that brought it, and so the lowest of a driver that compiles it.
+    pub(super) fn toolkit(self) -> CudaVersion {
         let (major, minor) = match (u32::from(self.0), u32::from(self.1)) {
             (4, 2) => (7, 0),
             (4, 3..) => (7, 5),
@@ -73,15 +84,15 @@ impl fmt::Display for PtxVersion {
 
 /// What an image was compiled for. It prints as nvcc spells it: `sm_90a`, `compute_80`, `lto_90`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Target {
+pub(crate) struct Target {
     /// The form of the code.
-    pub kind: Kind,
+    pub(crate) kind: Kind,
     /// The 90 of `sm_90a`.
-    pub number: u16,
+    pub(crate) number: u16,
     /// The `a` of `sm_90a`.
-    pub suffix: Suffix,
+    pub(crate) suffix: Suffix,
     /// For PTX, its version.
-    pub ptx: Option<PtxVersion>,
+    pub(crate) ptx: Option<PtxVersion>,
 }
 
 impl Target {
@@ -89,7 +100,7 @@ impl Target {
     pub(super) const NUMBERS: std::ops::Range<u64> = 10..1000;
 
     /// The hardware that the number stands for.
-    pub fn capability(self) -> ComputeCapability {
+    pub(super) fn capability(self) -> ComputeCapability {
         ComputeCapability::new(self.number / 10, self.number % 10)
     }
 }
@@ -125,7 +136,7 @@ pub(super) enum Packing {
 }
 
 impl Packing {
-    /// The lowest level of a driver that can unpack it.
+    /// The lowest CUDA version of a driver that can unpack it.
     pub(super) fn level(self) -> CudaVersion {
         match self {
             Self::Bare | Self::Plain => CudaVersion::new(1, 0),
@@ -143,7 +154,7 @@ pub(super) struct Image {
 }
 
 impl Image {
-    /// The lowest level of a driver that can use it.
+    /// The lowest CUDA version of a driver that can use it.
     pub(super) fn level(self) -> CudaVersion {
         let unpacking = self.packing.level();
         self.target.ptx.map_or(unpacking, |ptx| ptx.toolkit().max(unpacking))

@@ -3,8 +3,7 @@
 //! An *image* is code for one target, either as a cubin (machine code) or as PTX (text that the
 //! driver compiles). A *container* holds the images of one compilation, and the driver picks one
 //! image from it. A library has one container or many. `scan` finds them, `rules` says what the
-//! driver would pick, and `verdict` sums that up. A driver's *level* is the newest CUDA version
-//! that it supports.
+//! driver would pick, and `verdict` sums that up.
 //!
 //! Only headers are read. Nothing is loaded, run or unpacked to disk, and no memory is allocated
 //! just because a file states a size.
@@ -31,7 +30,8 @@ mod verdict;
 pub(crate) mod tests;
 
 pub use gpu::TargetGpu;
-pub use image::{Kind, PtxVersion, Suffix, Target};
+pub(crate) use image::Target;
+pub use image::{Kind, Suffix};
 pub use library::{Library, Listed, Modules};
 pub(crate) use scan::{KINDS, is_readable, read};
 pub use scan::{scan, scan_bytes};

@@ -33,11 +33,7 @@ fn parse(text: &str) -> Option<(Target, PtxVersion)> {
     }
     let name = word(&mut rest)?;
     let name = name.strip_prefix("sm_").or(name.strip_prefix("compute_"))?;
-    let (digits, suffix) = match (name.strip_suffix('a'), name.strip_suffix('f')) {
-        (Some(digits), _) => (digits, Suffix::Exact),
-        (_, Some(digits)) => (digits, Suffix::Family),
-        _ => (name, Suffix::None),
-    };
+    let (digits, suffix) = (name.strip_suffix(['a', 'f']).unwrap_or(name), Suffix::of(name));
     let number =
         digits.parse().ok().filter(|&number| Target::NUMBERS.contains(&u64::from(number)))?;
     Some((Target { kind: Kind::Ptx, number, suffix, ptx: Some(version) }, version))

@@ -13,7 +13,7 @@ fn current_name(capability: ComputeCapability) -> ComputeCapability {
 
 impl Target {
     /// Whether the code suits this hardware, whatever the driver.
-    pub fn suits(self, gpu: ComputeCapability) -> bool {
+    pub(super) fn suits(self, gpu: ComputeCapability) -> bool {
         let (built_for, hardware) = (current_name(self.capability()), current_name(gpu));
         match (self.kind, self.suffix) {
             (Kind::Lto | Kind::Other, _) => false,
@@ -46,13 +46,13 @@ impl Image {
 /// What becomes of one module, from best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fit {
-    /// It loads as it is, on a driver of at least this level.
+    /// It loads as it is, on a driver for at least this CUDA version.
     Native(CudaVersion),
-    /// The driver has to compile or link, and must be of at least this level.
+    /// The driver has to compile or link, and must be for at least this CUDA version.
     Compiled(CudaVersion),
     /// It has only code in a form that these rules do not cover.
     Undecided,
-    /// The image that suits the GPU needs a driver of this level.
+    /// The image that suits the GPU needs a driver for this CUDA version.
     NeedsDriver(CudaVersion, Image),
     /// No image suits the GPU.
     Missing,

@@ -28,7 +28,7 @@ pub(super) struct Tally {
     pub(super) own: u64,
     /// Whether any module has such a cubin, so that advice to add that target would be wrong.
     pub(super) has_own_target: bool,
-    /// The lowest level of a driver that loads all that was counted as usable.
+    /// The lowest CUDA version of a driver that loads all that was counted as usable.
     pub(super) level: CudaVersion,
     /// How many of the unusable modules a newer driver would load, and the image among them that
     /// needs the newest driver.

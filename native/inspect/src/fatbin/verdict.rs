@@ -55,17 +55,17 @@ pub struct Verdict {
     pub hole: bool,
     /// Of the containers that load from a cubin, how many have one for the GPU's own capability.
     #[serde(skip)]
-    pub own_cubins: u64,
+    pub(crate) own_cubins: u64,
 }
 
 impl Verdict {
     /// The verdict where there is nothing to judge.
-    pub fn no_code() -> Self {
+    pub(crate) fn no_code() -> Self {
         Self::unknown(explain::NO_CODE, None)
     }
 
     /// An `unknown` verdict.
-    pub fn unknown(reason: &str, remedy: Option<&str>) -> Self {
+    pub(crate) fn unknown(reason: &str, remedy: Option<&str>) -> Self {
         let explanation = (reason.to_owned(), remedy.map(str::to_owned));
         Self::new(Outcome::Unknown, explanation, Counts::default())
     }
@@ -133,11 +133,12 @@ impl Modules {
     /// The verdict where the driver rules out all the code, because it has dropped the GPU, does
     /// not know it yet, or is for an older major version of CUDA than the library.
     fn fails_by_its_driver(&self, gpu: TargetGpu) -> Option<Verdict> {
+        let fails = |explanation, tally: Tally| {
+            let unusable = tally.usable() + tally.counts.unusable;
+            Some(Verdict::new(Outcome::Fails, explanation, Counts { cubin: 0, jit: 0, unusable }))
+        };
         if let Some(last) = gpu.is_dropped_by_its_driver() {
-            let tally = self.tally(gpu);
-            let counts =
-                Counts { cubin: 0, jit: 0, unusable: tally.usable() + tally.counts.unusable };
-            return Some(Verdict::new(Outcome::Fails, explain::dropped(gpu, last), counts));
+            return fails(explain::dropped(gpu, last), self.tally(gpu));
         }
         let (level, first) = (gpu.level?, gpu.is_newer_than_its_driver());
         if first.is_none() && level.major >= self.toolkit {
@@ -150,8 +151,7 @@ impl Modules {
             Some(first) => explain::unknown_gpu(gpu, level, first, tally.level),
             None => explain::old_driver(gpu, self.toolkit, level, tally.level),
         };
-        let unusable = tally.usable() + tally.counts.unusable;
-        Some(Verdict::new(Outcome::Fails, explanation, Counts { cubin: 0, jit: 0, unusable }))
+        fails(explanation, tally)
     }
 
     fn conclude(

@@ -8,12 +8,23 @@ use super::neighbours::Neighbours;
 use super::runtime::is_for_cuda;
 use crate::application::Binary;
 use crate::binary::names::file_name;
+use crate::fatbin::Outcome;
 
 /// Libraries that lie side by side in each of several folders of a jar. They are chosen together, so
 /// that half of one build and half of another cannot pass for a whole.
 pub(super) struct Alternatives {
     /// For each folder, the indexes of its libraries.
     pub(super) builds: Vec<Vec<usize>>,
+}
+
+/// How well one file fares on a target. Less is better, and an earlier field weighs more.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Grade {
+    pub(super) fails: bool,
+    /// The user refuses its GPU code, although that would run.
+    pub(super) is_refused: bool,
+    /// The severity of its worst verdict, if it has GPU code.
+    pub(super) worst: Option<(Outcome, bool)>,
 }
 
 /// Which builds count, and the sentence that says so.
@@ -50,14 +61,12 @@ impl Alternatives {
         by_folders.into_values().map(|builds| Self { builds }).collect()
     }
 
-    /// Chooses by `grade`, which is less for a better library. `fails` says which grades are a
-    /// failure, and `verb` is the word for success.
-    pub(super) fn choose<G: Ord + Copy>(
+    /// Chooses the build whose worst library has the best grade. `verb` is the word for success.
+    pub(super) fn choose(
         &self,
         neighbours: &Neighbours,
         verb: &str,
-        grade: &dyn Fn(usize) -> G,
-        fails: &dyn Fn(G) -> bool,
+        grade: &dyn Fn(usize) -> Grade,
     ) -> Choice<'_> {
         let (binaries, builds) = (neighbours.binaries, self.builds.iter().map(Vec::as_slice));
         let (cuda, cpu): (Vec<_>, Vec<_>) = builds.partition(|it| has_cuda(neighbours, it));
@@ -67,7 +76,7 @@ impl Alternatives {
             // Of equal builds the last is taken, which is usually the one for the newest CUDA.
             graded
                 .rev()
-                .filter(|&(grade, _)| !fails(grade))
+                .filter(|&(grade, _)| !grade.fails)
                 .min_by_key(|&(grade, _)| grade)
                 .map(|(_, at)| at)
         };

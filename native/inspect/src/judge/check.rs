@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use gpufacts_model::inert;
 
 use super::answer::{Cell, Check, Column, Problem, ProblemKind, Row};
+use super::builds::Grade;
 use super::loading::Loading;
 use super::runtime;
-use super::selection::{Grade, Layout, Selection, distinct, passed_over};
+use super::selection::{Layout, Selection, distinct, passed_over};
 use crate::application::{Application, Binary, Platform};
 use crate::binary::walk::ScanError;
 use crate::fatbin::{Library, Outcome, TargetGpu, Verdict};
@@ -47,13 +48,6 @@ impl Strictness {
     }
 }
 
-/// Whether a file fails, whether the user refuses its code, and then its worst verdict.
-impl Grade for (bool, bool, Option<(Outcome, bool)>) {
-    fn fails(self) -> bool {
-        self.0
-    }
-}
-
 pub(super) struct Gate<'all> {
     pub(super) application: &'all Application,
     pub(super) loading: Option<Loading<'all>>,
@@ -84,15 +78,13 @@ impl Findings {
         let platform = target.platform.filter(|_| !target.machines.is_empty());
         let known = self.columns.iter().position(|it| (it.gpu, it.platform) == (gpu, platform));
         let at = known.unwrap_or_else(|| {
-            let (compute_capability, cuda_version) = (gpu.capability, gpu.level);
-            let (verdict, hole, machines) = (Outcome::Runs, false, Vec::new());
             self.columns.push(Column {
-                compute_capability,
-                cuda_version,
-                verdict,
-                machines,
+                compute_capability: gpu.capability,
+                cuda_version: gpu.level,
+                verdict: Outcome::Runs,
+                machines: Vec::new(),
                 platform,
-                hole,
+                hole: false,
                 gpu,
             });
             self.columns.len() - 1
@@ -158,18 +150,20 @@ impl Gate<'_> {
         let (gpus, loading) =
             (target.gpus.as_deref().unwrap_or_default(), self.loading_for(layout));
         let grade = |at: usize| {
-            let verdicts =
-                || gpus.iter().filter_map(|&gpu| Some(self.code(at)?.modules.verdict(gpu)));
-            let fails = loading.is_some_and(|loading| !loading.loads(at))
-                || gpus.iter().any(|&gpu| self.runtime_fault(at, gpu).is_some())
-                || verdicts().any(|verdict| !verdict.passes());
-            let is_refused = verdicts().any(|verdict| self.strictness.problem(&verdict).is_some());
-            (fails, is_refused, verdicts().map(|verdict| verdict.severity()).max())
+            let verdicts: Vec<Verdict> =
+                gpus.iter().filter_map(|&gpu| Some(self.code(at)?.modules.verdict(gpu))).collect();
+            Grade {
+                fails: loading.is_some_and(|loading| !loading.loads(at))
+                    || gpus.iter().any(|&gpu| self.runtime_fault(at, gpu).is_some())
+                    || !verdicts.iter().all(Verdict::passes),
+                is_refused: verdicts.iter().any(|it| self.strictness.problem(it).is_some()),
+                worst: verdicts.iter().map(Verdict::severity).max(),
+            }
         };
         let selection = layout.select(&self.application.binaries, "works", &grade);
 
-        if let Some(image) =
-            self.loading.as_ref().filter(|_| loading.is_none()).map(Loading::platform)
+        if let Some(image) = self.loading.as_ref().map(Loading::platform)
+            && image != layout.platform
         {
             let message =
                 format!("The image is for {image}, so it does not run on {}.", layout.platform);

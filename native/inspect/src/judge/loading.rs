@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::selection::{Selection, distinct, passed_over};
+use super::builds::Grade;
+use super::selection::{Layout, Selection, distinct, passed_over};
 use crate::application::{Application, Binary, Platform};
 use crate::binary::walk::ScanError;
 use crate::needs::{Library, Needs, System};
@@ -37,6 +38,12 @@ impl<'all> Loading<'all> {
     /// The names of all that a library needs, directly or not.
     pub(super) fn needed(&self, at: usize) -> impl Iterator<Item = &str> {
         self.libraries.get(&at).into_iter().flat_map(|it| &it.needs).map(|need| need.name.as_str())
+    }
+
+    /// The files that count where only loading is judged.
+    pub(super) fn select(&self, layout: &Layout) -> Selection {
+        let grade = |at| Grade { fails: !self.loads(at), ..Grade::default() };
+        layout.select(&self.application.binaries, "loads", &grade)
     }
 
     /// Takes the libraries that count in a selection.

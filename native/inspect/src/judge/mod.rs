@@ -140,7 +140,7 @@ impl Judge {
         let gpus = self.search.as_ref().map_or(&[][..], |search| &search.gpus);
         let supply = self.supply(application, layout, gpus)?;
         let loading = Loading::new(self.known_system(), application, &supply.with)?;
-        let selection = layout.select(&application.binaries, "loads", &|at| !loading.loads(at));
+        let selection = loading.select(layout);
         let needs = loading.conclude(&[&selection])?;
         Ok(Needs { supplied: supply.supplied, refused: supply.refused, ..needs })
     }

@@ -1,7 +1,8 @@
 //! Which CUDA a library was built for, and whether a driver and a GPU can run that one.
 
+use std::cmp::Reverse;
+
 use gpufacts_model::CudaVersion;
-use gpufacts_model::drivers::minimum_driver;
 
 use crate::application::Binary;
 use crate::fatbin::TargetGpu;
@@ -18,7 +19,7 @@ pub(super) fn is_for_cuda(binary: &Binary) -> bool {
 pub(super) fn cuda_of<'all>(names: impl Iterator<Item = &'all str>) -> Option<(u32, &'all str)> {
     names
         .filter_map(|name| Some((oldest_cuda(name)?, name)))
-        .min_by_key(|(major, _)| u32::MAX - major)
+        .min_by_key(|(major, _)| Reverse(*major))
 }
 
 /// Why a build for this CUDA major cannot run on the GPU, and what to do. The text follows the
@@ -41,10 +42,7 @@ pub(super) fn obstacle(major: u32, gpu: TargetGpu) -> Option<String> {
         ));
     }
     let level = gpu.level.filter(|level| level.major < major)?;
-    let driver = match minimum_driver(CudaVersion::new(major, 0), gpu.system) {
-        Some(release) => format!("driver {release} or newer"),
-        None => format!("a driver for CUDA {major}"),
-    };
+    let driver = gpu.driver_to_install(CudaVersion::new(major, 0));
     Some(format!(
         "the driver is for CUDA {level}. Install {driver}, or use a build for CUDA {}.",
         level.major

@@ -4,24 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use gpufacts_model::inert;
 
-use super::builds::Alternatives;
+use super::builds::{Alternatives, Grade};
 use super::neighbours::Neighbours;
 use super::runtime::is_for_cuda;
 use crate::application::{Application, Binary, Built, Platform};
 use crate::needs::PassedOver;
 use crate::projects;
-
-/// How well one file fares on a target. Less is better.
-pub(super) trait Grade: Ord + Copy {
-    fn fails(self) -> bool;
-}
-
-/// `true` is a failure.
-impl Grade for bool {
-    fn fails(self) -> bool {
-        self
-    }
-}
 
 /// An application's files, sorted for one platform. Each file is an index into its binaries.
 pub(super) struct Layout {
@@ -84,17 +72,17 @@ impl Layout {
     }
 
     /// `verb` is the word for a library that does not fail.
-    pub(super) fn select<G: Grade>(
+    pub(super) fn select(
         &self,
         binaries: &[Binary],
         verb: &str,
-        grade: &dyn Fn(usize) -> G,
+        grade: &dyn Fn(usize) -> Grade,
     ) -> Selection {
         let mut selection =
             Selection { counted: self.own.iter().copied().collect(), ..Selection::default() };
         let (neighbours, mut chosen) = (Neighbours::among(binaries, &self.own), HashSet::new());
         for alternatives in &self.alternatives {
-            let choice = alternatives.choose(&neighbours, verb, grade, &G::fails);
+            let choice = alternatives.choose(&neighbours, verb, grade);
             chosen.extend(choice.counted.into_iter().flatten().copied());
             for &at in alternatives.builds.iter().flatten().filter(|at| !chosen.contains(at)) {
                 selection.spare(at, "Another build of it counts.");
@@ -105,7 +93,7 @@ impl Layout {
         selection.follow_needs(&neighbours, &chosen);
         for &at in &self.own {
             let binary = &binaries[at];
-            if !binary.is_named && projects::is_optional(&binary.name()) && grade(at).fails() {
+            if !binary.is_named && projects::is_optional(&binary.name()) && grade(at).fails {
                 selection.spare(at, "It is optional, and does not work there.");
                 selection.notes.push(format!(
                     "{} is optional and does not work there, so it does not count. Name that path \

@@ -123,7 +123,7 @@ fn a_variable_is_read_as_the_driver_reads_it() {
 }
 
 #[test]
-fn a_named_level_drops_old_gpus_whether_or_not_the_table_lists_it() {
+fn a_named_cuda_version_drops_old_gpus_whether_or_not_the_table_lists_it() {
     let code = super::library(&fatbin("compute_35@6.0")).modules;
     let outcome = |gpu: &str, level: &str| {
         code.verdict(TargetGpu::named(gpu.parse().unwrap(), level.parse().ok())).outcome

@@ -25,7 +25,7 @@ fn error(bytes: &[u8]) -> String {
     scan_bytes("sample", bytes).unwrap_err().to_string()
 }
 
-/// Judges a file for a GPU such as `9.0`, or with a driver's level, `9.0/12.4`.
+/// Judges a file for a GPU such as `9.0`, or with the driver's CUDA version, `9.0/12.4`.
 fn verdict(bytes: &[u8], gpu: &str) -> Verdict {
     library(bytes).modules.verdict(parse_gpu(gpu))
 }

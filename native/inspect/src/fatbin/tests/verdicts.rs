@@ -2,7 +2,8 @@
 
 use super::samples::*;
 use super::verdict;
-use crate::fatbin::{Counts, Outcome, PtxVersion, Verdict};
+use crate::fatbin::image::PtxVersion;
+use crate::fatbin::{Counts, Outcome, Verdict};
 
 /// Each case is a GPU as `verdict` takes it, `=`, and the outcome.
 #[track_caller]

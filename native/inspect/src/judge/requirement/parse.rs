@@ -97,11 +97,7 @@ fn target(item: &str) -> Option<Target> {
         ("compute", _) => Kind::Ptx,
         _ => return None,
     };
-    let suffix = match item.chars().last()? {
-        'a' => Suffix::Exact,
-        'f' => Suffix::Family,
-        _ => Suffix::None,
-    };
+    let suffix = Suffix::of(item);
     let capability = item.parse::<ComputeCapability>().ok().filter(|it| it.minor < 10)?;
     Some(Target { kind, number: 10 * capability.major + capability.minor, suffix, ptx: None })
 }

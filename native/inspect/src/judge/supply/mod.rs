@@ -176,7 +176,7 @@ impl Searcher<'_> {
     ) -> Result<Attempt, ScanError> {
         let with = self.loaded_first(&chosen);
         let loading = Loading::new(self.system, application, &with)?;
-        let selection = layout.select(&application.binaries, "loads", &|at| !loading.loads(at));
+        let selection = loading.select(layout);
         let libraries = loading.into_counted(&selection);
         let loads = libraries.iter().all(|library| library.loads);
         Ok(Attempt {
