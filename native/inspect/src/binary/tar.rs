@@ -111,7 +111,7 @@ impl Tar {
         Ok(is_whole(&first) && (is_marked || is_expected) || is_expected && is_zero(&first))
     }
 
-    /// Shows `read` an entry again, given the start and the length that its span had in [`Self::each`].
+    /// Shows `read` an entry again, given its span's start and length in [`Self::each`].
     pub(crate) fn with_entry<T>(
         &self,
         file: Span,

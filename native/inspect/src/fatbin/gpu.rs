@@ -40,7 +40,8 @@ impl TargetGpu {
     }
 
     /// A GPU that the user named, with the driver's CUDA version. That version implies a branch,
-    /// which may have dropped the GPU. A real machine's driver runs its GPUs, so it needs no such rule.
+    /// which may have dropped the GPU. A real machine needs no such rule, since its driver runs its
+    /// GPUs.
     pub fn named(capability: ComputeCapability, level: Option<CudaVersion>) -> Self {
         let driver_branch = level.and_then(drivers::first_branch_for);
         Self { driver_branch, ..Self::new(capability, level) }

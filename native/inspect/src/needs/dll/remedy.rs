@@ -101,7 +101,7 @@ impl Adviser<'_> {
                 None => (install(&need.name, row, is_certain), row.and_then(|it| it.packages[PIP])),
             },
         };
-        // The advice quotes names from files. pip's command is added later, so it keeps its backticks.
+        // The advice has names from files. pip's command comes later, and so keeps its backticks.
         Some((Cure { product, advice: inert(&advice) }, wheel))
     }
 
