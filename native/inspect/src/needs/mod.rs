@@ -16,18 +16,19 @@ mod text;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub(crate) mod tests;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use dll::Places;
 use files::Files;
 use gpufacts_model::OperatingSystem;
 pub(crate) use installations::Installation;
+pub(crate) use products::{is_the_drivers, oldest_cuda, only_cuda, uses_driver};
 pub(crate) use report::Unmet;
 pub use report::{Install, Library, Need, Needs, PassedOver, Refused, Status, Supplied, Undefined};
 pub(crate) use text::set_aside;
 
 use crate::application::{Binary, Built, Platform};
-use crate::binary::walk::{Progress, Reader, ScanError, Walk};
+use crate::binary::walk::{Progress, ScanError};
 use crate::fatbin::TargetGpu;
 
 /// The circumstances in which libraries are loaded.
@@ -110,24 +111,8 @@ impl System {
     /// Fails if a path that the loader would search gave no answer, since what it holds is unknown.
     pub(crate) fn all_answered(&self) -> Result<(), ScanError> {
         match self {
-            Self::Linux(linux) => linux.all_answered(),
+            Self::Linux(linux) => linux.files().all_answered(),
             Self::Windows(places) => places.all_answered(),
-        }
-    }
-
-    /// Whether there is a file at a path that the user named, which may be one inside an image.
-    pub(crate) fn has(&self, named: &Path) -> bool {
-        match self {
-            Self::Linux(linux) => linux.has(named),
-            Self::Windows(_) => named.exists(),
-        }
-    }
-
-    /// Walks a path that the user named, which may be one inside an image.
-    pub(crate) fn walk(&self, walk: Walk, named: &Path, read: Reader) -> Result<(), ScanError> {
-        match self {
-            Self::Linux(linux) => linux.walk(walk, named, read),
-            Self::Windows(_) => walk.path(named, read),
         }
     }
 
@@ -158,36 +143,6 @@ impl System {
     }
 }
 
-/// Whether a library of this name is NVIDIA's, and so does nothing without the driver.
-pub(crate) fn uses_driver(name: &str) -> bool {
-    products::uses_driver(name) || name.ends_with(".dll") && dll::uses_driver(name)
-}
-
-/// Whether a library of this name comes with NVIDIA's driver.
-pub(crate) fn is_the_drivers(name: &str) -> bool {
-    products::is_the_drivers(name) || dll::is_the_drivers(name)
-}
-
-/// The CUDA major that these names leave as the only one possible.
-pub(crate) fn only_cuda(names: &[&str]) -> Option<u32> {
-    let nvidias = || {
-        names.iter().copied().filter(|name| uses_driver(&name.to_lowercase()) || uses_driver(name))
-    };
-    products::cuda_major(nvidias()).or_else(|| dll::cuda_major(nvidias()))
-}
-
-/// The oldest CUDA major that has a library of this name, if it is one of CUDA's.
-pub(crate) fn oldest_cuda(name: &str) -> Option<u32> {
-    // The runtime's number is its CUDA major, also for one that is newer than the tables.
-    let runtime = name.strip_prefix("libcudart.so.").or(name.strip_prefix("cudart64_"));
-    let number = runtime.and_then(|rest| rest.split('.').next()?.parse().ok());
-    match () {
-        () if !uses_driver(name) => number.filter(|major| (10..50).contains(major)),
-        () if name.ends_with(".dll") => dll::oldest_cuda(name),
-        () => products::rows_of(name).iter().filter_map(|row| row.cuda).min(),
-    }
-}
-
 /// Of some copies of a library, in the order of their paths, the one whose path shares the most with
 /// `path`. A jar may hold several builds side by side.
 fn nearest<'all, T>(copies: &[&'all T], path_of: fn(&T) -> &String, path: &str) -> Option<&'all T> {
@@ -197,9 +152,4 @@ fn nearest<'all, T>(copies: &[&'all T], path_of: fn(&T) -> &String, path: &str) 
     // In a sorted list, a neighbour of the path's own place shares the most with it.
     let place = copies.partition_point(|copy| path_of(copy).as_str() < path);
     copies[place.saturating_sub(1)..].iter().take(2).rev().copied().max_by_key(shared)
-}
-
-/// The last name in a path, which may lead into an archive.
-pub(crate) fn file_name(path: &str) -> &str {
-    Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
 }

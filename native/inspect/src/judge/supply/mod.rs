@@ -11,7 +11,6 @@ use std::rc::Rc;
 use std::slice;
 
 use copies::{Copies, Found, Trail};
-use gpufacts_watch::glob;
 
 use super::loading::Loading;
 use super::selection::Layout;
@@ -54,8 +53,8 @@ impl Attempt {
 
     /// The CUDA major that the needs show, or else that of the first copy which shows one.
     fn cuda(&self) -> Option<u32> {
-        let names: Vec<&str> = self.needs.iter().map(|need| need.name.as_str()).collect();
-        only_cuda(&names).or_else(|| self.chosen.iter().find_map(|copy| copy.cuda))
+        let names = self.needs.iter().map(|need| need.name.as_str());
+        only_cuda(names).or_else(|| self.chosen.iter().find_map(|copy| copy.cuda))
     }
 }
 
@@ -177,7 +176,7 @@ impl Searcher<'_> {
     ) -> Result<Attempt, ScanError> {
         let with = self.loaded_first(&chosen);
         let loading = Loading::new(self.system, application, &with)?;
-        let selection = layout.select(&application.binaries, "loads", &|at| !loading.loads(at));
+        let selection = loading.select(layout);
         let libraries = loading.into_counted(&selection);
         let loads = libraries.iter().all(|library| library.loads);
         Ok(Attempt {
@@ -276,12 +275,7 @@ impl Searcher<'_> {
         let mut next = 0;
         while let Some(opener) = attempt.chosen.get(next).cloned() {
             let names_of = |pattern: &str| {
-                let pattern = pattern.replace("{cuda}", &cuda);
-                // A folder's listing takes only one wildcard.
-                let start = pattern.split_inclusive('*').next().unwrap_or_default();
-                let mut names = self.system.files().names_in(&opener.folder, start);
-                names.retain(|name| glob::matches(&pattern, &name.to_string_lossy()));
-                names
+                self.system.files().names_in(&opener.folder, &pattern.replace("{cuda}", &cuda))
             };
             let names: Vec<_> =
                 projects::may_open(&opener.binary.soname()).flat_map(names_of).collect();
@@ -313,7 +307,7 @@ fn of_another_cuda(attempt: &Attempt) -> Option<(Rc<Found>, String)> {
     attempt.chosen.iter().find_map(|copy| {
         let (name, own) = (copy.binary.soname(), copy.cuda.filter(|&own| own != wanted)?);
         // A name that only one CUDA has is what the application asked for, whatever built its code.
-        let is_judged = only_cuda(&[&name]).is_none() && !projects::is_part(&name);
+        let is_judged = only_cuda([name.as_str()]).is_none() && !projects::is_part(&name);
         is_judged.then(|| {
             (
                 copy.clone(),

@@ -5,9 +5,10 @@ use std::io;
 use std::path::Path;
 use std::rc::Rc;
 
+use super::Dll;
 use super::places::{Content, Places};
-use super::{Dll, base_name};
 use crate::binary::limits::Allowance;
+use crate::binary::names::file_name;
 use crate::binary::pe::{Import, Linkage};
 use crate::needs::nearest;
 use crate::needs::report::{Library, Need, Status, Unmet};
@@ -16,6 +17,8 @@ use crate::projects;
 /// Code that is built with this release of Visual C++ or later sets up a mutex itself, where older
 /// code calls the runtime.
 const NEW_MUTEX: (u16, u16) = (14, 40);
+/// The DLLs that `jvm.dll`, or a library that it always loads, imports.
+const LOADED_BY_THE_JVM: [&str; 3] = ["vcruntime140.dll", "vcruntime140_1.dll", "msvcp140.dll"];
 
 /// A model of Windows' loader, in a JVM that has the application's own DLLs at hand.
 pub(super) struct Loader<'all> {
@@ -136,7 +139,7 @@ impl Loader<'_> {
         }
         let searched = self.places.search(name);
         // The JVM itself loads the Visual C++ runtime, before an application can bring another.
-        let is_the_jvms = super::products::is_loaded_by_the_jvm(name)
+        let is_the_jvms = LOADED_BY_THE_JVM.contains(&name)
             && searched
                 .as_ref()
                 .is_some_and(|(file, _)| file.parent() == self.places.program.as_deref());
@@ -162,10 +165,7 @@ impl Loader<'_> {
 
 /// The DLLs that one opens at its first calls, as if it imported them.
 fn opened_later(path: &str) -> Rc<Linkage> {
-    let import = |dll: &str| Import { dll: dll.into(), is_delayed: false, functions: Vec::new() };
-    let mut linkage = Linkage::default();
-    linkage.imports.extend(projects::opened_later(&base_name(path).to_lowercase()).map(import));
-    Rc::new(linkage)
+    Rc::new(Linkage::importing(projects::opened_later(&file_name(path).to_lowercase())))
 }
 
 /// Why a DLL that was found cannot serve an import.
