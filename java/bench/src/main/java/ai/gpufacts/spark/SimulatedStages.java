@@ -17,6 +17,7 @@ final class SimulatedStages {
       ledger.stageSubmitted(stage, "mapPartitions at Training.scala:" + stage);
       Holdings holdings = new Holdings();
       holdings.start(stage, 0);
+      holdings.noteMemory(0, 40L << 30);
       Holdings.Held[] held = holdings.cut(TimeUnit.MILLISECONDS.toNanos(STAGE_MILLIS));
       long end = (stage - stages) * STAGE_MILLIS;
       for (int index = 0; index < executors; index++) {
@@ -34,7 +35,6 @@ final class SimulatedStages {
         .add(Figure.HELD, STAGE_MILLIS)
         .add(Figure.SAMPLED, STAGE_MILLIS)
         .add(Figure.BUSY, stage % 200 * 20 + executor % 1000)
-        .add(Figure.PEAK_MEMORY, 40L << 30)
         .add(Figure.ENERGY, 300 * STAGE_MILLIS)
         .add(Figure.ENERGY_COUNTED, STAGE_MILLIS);
   }

@@ -5,10 +5,14 @@ import ai.gpufacts.spark.internal.record.Use;
 import ai.gpufacts.spark.internal.record.Use.Figure;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 
 /** How one GPU was used over a few seconds, and which stages held it meanwhile. */
 final class Bucket implements Serializable {
   private static final long serialVersionUID = 1;
+
+  /** A stage that has less of a bucket than this gets too much of the load around it. */
+  private static final double LEAST_OWN_SHARE = 0.8;
 
   final String uuid;
 
@@ -17,7 +21,10 @@ final class Bucket implements Serializable {
    */
   final long end;
 
-  /** The card's figures, in which the held time is the bucket's length. */
+  /**
+   * The card's figures, in which the held time is the bucket's length. The meter's peak is left
+   * out, since it may be from a moment when a stage had no task.
+   */
   final Use use;
 
   final Holdings.Held[] stages;
@@ -41,7 +48,6 @@ final class Bucket implements Serializable {
             percent ->
                 use.add(Figure.SAMPLED, sampled)
                     .add(Figure.BUSY, Math.round(sampled * percent / 100)));
-    gpu.peakMemoryBytes().ifPresent(bytes -> use.add(Figure.PEAK_MEMORY, bytes));
     gpu.energyJoules()
         .ifPresent(
             joules ->
@@ -55,6 +61,14 @@ final class Bucket implements Serializable {
         use,
         stages,
         span.getSeconds() > 0 ? gpu.absent().get("busyPercent") : null);
+  }
+
+  /**
+   * The gaps between a stage's tasks are its own time, unless another stage may have filled them.
+   */
+  boolean isBlurredFor(Holdings.Held held) {
+    long ownNanos = stages.length == 1 ? held.spanNanos : held.nanos;
+    return TimeUnit.NANOSECONDS.toMillis(ownNanos) < LEAST_OWN_SHARE * length();
   }
 
   long length() {

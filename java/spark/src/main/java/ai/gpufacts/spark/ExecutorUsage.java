@@ -5,6 +5,8 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import ai.gpufacts.CudaDevice;
+import ai.gpufacts.CudaException;
+import ai.gpufacts.CudaMemInfo;
 import ai.gpufacts.Usage;
 import ai.gpufacts.UsageMeter;
 import ai.gpufacts.spark.internal.record.Recent;
@@ -148,10 +150,10 @@ final class ExecutorUsage {
   }
 
   /**
-   * Waits until a bucket has ended or a task has failed, and returns whether the executor stops.
+   * Pauses, unless a bucket has ended or a task has failed, and returns whether the executor stops.
    */
   private synchronized boolean awaitWork() throws InterruptedException {
-    while (ended == null && failed.isEmpty() && !isStopped) {
+    if (ended == null && failed.isEmpty() && !isStopped) {
       NANOSECONDS.timedWait(this, PAUSE_NANOS);
       long now = System.nanoTime();
       boolean fellIdle = holdings.stream().anyMatch(gpu -> gpu.fellIdleBefore(now - PAUSE_NANOS));
@@ -175,8 +177,12 @@ final class ExecutorUsage {
         // The failures come first, since memory may be freed at any moment.
         List<TaskFailure> failures = lookAtFailures();
         takeBuckets(meter, batch);
+        for (int index = 0; index < gpus.size(); index++) {
+          readMemory(gpus.get(index), holdings.get(index));
+        }
         long now = System.nanoTime();
-        if (isLast || !failures.isEmpty() || now - sent >= BUCKET_NANOS - PAUSE_NANOS) {
+        boolean isBatchDue = !batch.isEmpty() && now - sent >= BUCKET_NANOS - PAUSE_NANOS;
+        if (isLast || !failures.isEmpty() || isBatchDue) {
           driver.accept(
               new Message.Used(executor, NANOSECONDS.toMillis(now), batch, failures, isLast));
           batch.clear();
@@ -198,6 +204,27 @@ final class ExecutorUsage {
     List<TaskFailure> failures = new ArrayList<>();
     due.forEach(it -> failures.add(it.failure.lookAt(it.gpus)));
     return failures;
+  }
+
+  /**
+   * A bucket goes on for a moment after a stage's last task, and may hold other stages too. So the
+   * meter's peak for it will not do, and each reading goes to the stages that are running.
+   */
+  private void readMemory(CudaDevice gpu, Holdings stages) {
+    synchronized (this) {
+      if (!stages.hasTask()) {
+        return;
+      }
+    }
+    long asked = System.nanoTime();
+    try {
+      CudaMemInfo memory = gpu.memory();
+      synchronized (this) {
+        stages.noteMemory(asked, Math.max(0, memory.total - memory.free));
+      }
+    } catch (CudaException e) {
+      LOG.trace("{} did not give its memory", gpu, e);
+    }
   }
 
   private void takeBuckets(UsageMeter meter, List<Bucket> batch) {

@@ -50,8 +50,10 @@ final class StageTally {
     unwritten.add(bucket.use, share * fresh);
     long shared = isShared ? millis : TimeUnit.NANOSECONDS.toMillis(held.sharedNanos);
     unwritten.add(Figure.SHARED, Math.round(shared * fresh));
-    // The bucket's load then belongs mostly to the time around the stage.
-    unwritten.add(Figure.BLURRED, share < 0.5 ? Math.round(millis * fresh) : 0);
+    unwritten.add(Figure.BLURRED, bucket.isBlurredFor(held) ? Math.round(millis * fresh) : 0);
+    if (held.peakBytes >= 0) {
+      unwritten.add(Figure.PEAK_MEMORY, held.peakBytes);
+    }
     long[] own = sampledAndBusy.computeIfAbsent(executor, unseen -> new long[2]);
     own[0] += Math.round(bucket.use.get(Figure.SAMPLED) * share);
     own[1] += Math.round(bucket.use.get(Figure.BUSY) * share);

@@ -75,6 +75,9 @@ class RealCardSparkTest {
     List<JsonObject> stages = driver.objects("stages");
     assertThat(stages.get(0).get("busyPercent").getAsDouble()).isLessThan(5);
     assertThat(stages.get(1).get("busyPercent").getAsDouble()).isGreaterThan(85);
+    assertThat(stages.get(1).get("peakMemoryBytes").getAsLong())
+        .as("the busy stage's 4 GiB, without what the next process takes just after it")
+        .isBetween(4L << 30, 8L << 30);
     assertThat(stages.get(2).get("failures").toString())
         .contains("out of memory", "freeMemoryBytes");
   }

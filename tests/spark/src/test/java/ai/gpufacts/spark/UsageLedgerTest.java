@@ -30,13 +30,26 @@ class UsageLedgerTest {
     for (int stage : stages) {
       holdings.start(stage, 0);
     }
+    add(executor, uuid, busyPercent, holdings);
+  }
+
+  private void add(String executor, String uuid, Integer busyPercent, Holdings holdings) {
     Use use = new Use().add(Figure.HELD, BUCKET);
     if (busyPercent != null) {
       use.add(Figure.SAMPLED, BUCKET).add(Figure.BUSY, BUCKET * busyPercent / 100);
     }
-    Holdings.Held[] held = holdings.cut(TimeUnit.MILLISECONDS.toNanos(BUCKET));
+    Holdings.Held[] held = holdings.cut(at(BUCKET));
     // An executor's clock has nothing to do with the driver's.
     ledger.add(executor, -77, new Bucket(uuid, -77, use, held, busyPercent == null ? "MIG" : null));
+  }
+
+  private static long at(long millis) {
+    return TimeUnit.MILLISECONDS.toNanos(millis);
+  }
+
+  private static void runTask(Holdings holdings, int stage, long start, long end) {
+    holdings.start(stage, at(start));
+    holdings.end(stage, at(end));
   }
 
   private long fleetsTotal(String key) {
@@ -77,6 +90,41 @@ class UsageLedgerTest {
     assertThat(written("stageUsed"))
         .extracting(stage -> stage.at("/use/sharedMillis").longValue())
         .containsExactly(BUCKET, BUCKET);
+  }
+
+  @Test
+  void aReadingOfMemoryCountsOnlyForAStageThatHadATaskThroughoutIt() {
+    Holdings holdings = new Holdings();
+    holdings.start(1, at(0));
+    holdings.noteMemory(at(250), 4);
+    holdings.end(1, at(500));
+    holdings.noteMemory(at(499), 40);
+    holdings.start(2, at(750));
+    holdings.noteMemory(at(749), 40);
+    holdings.end(2, at(800));
+    add("a", "GPU-1", 50, holdings);
+    ledger.close();
+    assertThat(written("stageUsed"))
+        .extracting(stage -> stage.at("/use/peakMemoryBytes").asText("none"))
+        .containsExactly("4", "none");
+  }
+
+  @Test
+  void aStageIsBlurredByTheTimeAroundItAndNotByTheGapsBetweenItsTasks() {
+    Holdings holdings = new Holdings();
+    runTask(holdings, 1, 0, 500);
+    runTask(holdings, 1, 3000, 3500);
+    add("a", "GPU-1", 50, holdings);
+    runTask(holdings, 2, 0, 2500);
+    add("a", "GPU-1", 50, holdings);
+    runTask(holdings, 3, 0, 1500);
+    runTask(holdings, 4, 1500, 2500);
+    runTask(holdings, 3, 2500, 4000);
+    add("a", "GPU-1", 50, holdings);
+    ledger.close();
+    assertThat(written("stageUsed"))
+        .extracting(stage -> stage.at("/use/blurredMillis").longValue())
+        .containsExactly(0L, 2500L, 3000L, 1000L);
   }
 
   @Test

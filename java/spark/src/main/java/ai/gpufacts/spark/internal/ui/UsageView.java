@@ -168,7 +168,8 @@ final class UsageView {
       notes.add("The GPUs were held and idle.");
     }
     if (isBlurred(use)) {
-      notes.add("The stage was too brief to measure apart from the time around it.");
+      notes.add(
+          "The load and energy are rough, since the stage was brief or took turns with another.");
     } else if (use.busyPercent().isPresent() && use.shareOf(Figure.SAMPLED) < 0.8) {
       notes.add(
           "The load was measured for only "
