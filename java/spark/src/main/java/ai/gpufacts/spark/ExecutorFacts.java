@@ -14,8 +14,8 @@ import java.util.function.Function;
 
 /**
  * The latest that one executor has reported of its GPUs. An executor reports at its start, and
- * again when a slow part of its machine answers or a card turns bad. The value is serialisable for
- * transport, but not for storage.
+ * again when something slow on its machine, such as NVML, answers or a card turns bad. The value is
+ * serialisable for transport, but not for storage.
  *
  * <p>Its devices are descriptions: their live methods, such as {@code memory()}, work only in a
  * process that sees that GPU.

@@ -192,9 +192,9 @@ final class ExecutorGpus {
   }
 
   /**
-   * Surveys again while a part of the machine has not answered, and checks the cards' health for as
-   * long as the executor runs. Each keeps its own schedule, since a part such as a dead mount may
-   * never answer. No task waits for either.
+   * Surveys again while something on the machine has not answered, and checks the cards' health for
+   * as long as the executor runs. Each keeps its own schedule, since a dead mount may never answer.
+   * No task waits for either.
    */
   private void watch() {
     long healthSeconds = Settings.healthSeconds(context.conf());
@@ -230,8 +230,8 @@ final class ExecutorGpus {
 
   private void surveyAgain() throws InterruptedException {
     Survey later = Survey.of(addresses);
-    boolean hasAPartAnswered = !later.overdue.containsAll(survey.overdue);
-    if (hasAPartAnswered || !later.ordinals.equals(survey.ordinals)) {
+    boolean hasAnyAnswered = !later.overdue.containsAll(survey.overdue);
+    if (hasAnyAnswered || !later.ordinals.equals(survey.ordinals)) {
       adoptLate(later);
     }
   }

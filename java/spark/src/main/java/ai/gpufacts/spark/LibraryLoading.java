@@ -2,6 +2,7 @@ package ai.gpufacts.spark;
 
 import ai.gpufacts.CudaException;
 import ai.gpufacts.CudaLibraries;
+import java.io.File;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,9 +43,8 @@ final class LibraryLoading {
     List<String> names = new ArrayList<>();
     for (String item : Settings.list(conf, Settings.LOAD)) {
       Path file = SentFiles.locate(item);
-      if (Files.exists(file)
-          || item.endsWith(".jar")
-          || file.getFileName().toString().length() < item.length()) {
+      boolean namesAFolder = item.contains("/") || item.contains(File.separator);
+      if (Files.exists(file) || item.endsWith(".jar") || namesAFolder) {
         asked.add(CudaLibraries.neededBy(file));
       } else if (item.matches("(?i).*\\.(dll|so(\\.[0-9]+)*)")) {
         names.add(item);

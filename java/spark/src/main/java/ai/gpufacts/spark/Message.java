@@ -41,7 +41,7 @@ abstract class Message implements Serializable {
     }
   }
 
-  /** Describes an executor at its start, and again if a part answers late or a card turns bad. */
+  /** Describes an executor at its start, and again if an answer comes late or a card turns bad. */
   static final class Arrived extends Message {
     private static final long serialVersionUID = 1;
 

@@ -13,7 +13,7 @@ import java.util.Set;
 final class RedactedReport implements Serializable {
   private static final long serialVersionUID = 1;
 
-  /** The format is that of {@code gpufacts report}, with only the parts that a diagnosis reads. */
+  /** The format is that of {@code gpufacts report}, with only what a diagnosis reads. */
   final String json;
 
   private final String[] hiddenValues;

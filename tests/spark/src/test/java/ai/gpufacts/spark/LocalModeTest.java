@@ -87,7 +87,7 @@ class LocalModeTest {
   }
 
   @Test
-  void aHoleStopsTheExecutor() throws Exception {
+  void aLibraryWhoseOrdinaryCodeLacksTheCardStopsTheExecutor() throws Exception {
     byte[] usual = GpuFiles.join(Collections.nCopies(37, GpuFiles.cubin(80)));
     byte[] code = GpuFiles.join(Arrays.asList(usual, GpuFiles.cubin(90)));
     String file = Files.write(Places.newFolder().resolve("code"), code).toString();

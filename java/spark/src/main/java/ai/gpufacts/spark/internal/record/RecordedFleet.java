@@ -105,7 +105,7 @@ public final class RecordedFleet {
       notes.add(pool.intern(new Note(Level.REFUSED, "", text(event.path("reason")), null, remedy)));
     }
     event.path("findings").forEach(finding -> notes.add(finding(finding)));
-    event.path("warnings").forEach(warning -> notes.add(plainNote(Level.WARNING, warning)));
+    event.path("warnings").forEach(number -> notes.add(warning(number)));
     executor.ownNotes = pool.intern(notes);
 
     JsonNode report = event.path("report");
@@ -118,28 +118,34 @@ public final class RecordedFleet {
   }
 
   private Note finding(JsonNode finding) {
-    String severity = string(finding.path("severity"));
-    // A severity that a later release has added should be seen, and not pass for harmless.
-    Level level =
-        severity.equals("error")
-            ? Level.ERROR
-            : severity.equals("info") ? Level.INFO : Level.WARNING;
     return pool.intern(
         new Note(
-            level,
+            levelOf(string(finding.path("severity"))),
             string(finding.path("code")),
             text(finding.path("summary")),
             text(finding.path("evidence")),
             text(finding.path("remedy"))));
   }
 
-  private Note plainNote(Level level, JsonNode number) {
-    return pool.intern(new Note(level, "", text(number), null, null));
+  private static Level levelOf(String severity) {
+    switch (severity) {
+      case "error":
+        return Level.ERROR;
+      case "info":
+        return Level.INFO;
+      default:
+        // A severity that a later release has added should be seen, and not pass for harmless.
+        return Level.WARNING;
+    }
+  }
+
+  private Note warning(JsonNode number) {
+    return pool.intern(new Note(Level.WARNING, "", text(number), null, null));
   }
 
   private RecordedExecutor warned(JsonNode event) {
     RecordedExecutor executor = copyOf(event);
-    Note warning = plainNote(Level.WARNING, event.path("warning"));
+    Note warning = warning(event.path("warning"));
     if (!executor.driversNotes.contains(warning)) {
       executor.driversNotes = new ArrayList<>(executor.driversNotes);
       executor.driversNotes.add(warning);
@@ -226,13 +232,15 @@ public final class RecordedFleet {
 
   /** Returns why nothing of the record can be shown, if that is so. */
   public synchronized Optional<String> refusal() {
+    if (!isTooNew()) {
+      return Optional.empty();
+    }
     return Optional.of(
-            "This application's GPU record has version "
-                + newestVersion
-                + ", and this gpufacts-spark jar reads up to version "
-                + FleetEvent.VERSION
-                + ". Give the History Server a newer jar.")
-        .filter(refusal -> isTooNew());
+        "This application's GPU record has version "
+            + newestVersion
+            + ", and this gpufacts-spark jar reads up to version "
+            + FleetEvent.VERSION
+            + ". Give the History Server a newer jar.");
   }
 
   private boolean isTooNew() {

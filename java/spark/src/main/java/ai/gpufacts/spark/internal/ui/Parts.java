@@ -32,8 +32,12 @@ final class Parts {
 
   /** Names the first few, and counts the rest. */
   static String some(Collection<String> names) {
-    int rest = names.size() - MOST_NAMED;
-    return names.stream().limit(MOST_NAMED).collect(joining(", "))
+    return some(names, MOST_NAMED);
+  }
+
+  private static String some(Collection<String> names, int most) {
+    int rest = names.size() - most;
+    return names.stream().limit(most).collect(joining(", "))
         + (rest > 0 ? " and " + number(rest) + " more" : "");
   }
 
@@ -112,12 +116,7 @@ final class Parts {
       html.open("tr").open("td").link(links.details(executor), executor.id()).close("td");
       html.element("td", executor.host()).element("td", statusOf(executor));
       html.element("td", some(cardsOf(executor)));
-      int others = executor.uuids().size() - 1;
-      html.element(
-          "td",
-          others < 0
-              ? ""
-              : executor.uuids().get(0) + (others > 0 ? " and " + others + " more" : ""));
+      html.element("td", some(executor.uuids(), 1));
       html.element(
           "td",
           executor.notes().stream()

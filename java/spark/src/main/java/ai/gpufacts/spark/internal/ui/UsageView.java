@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** The part of the tab that says whether the GPUs did any work, over time and by stage. */
+/** The section of the tab that says whether the GPUs did any work, over time and by stage. */
 final class UsageView {
   private static final int MOST_STAGES = 25;
   private static final int MOST_FAILED_STAGES = 5;
@@ -154,8 +154,12 @@ final class UsageView {
     if (use.get(Figure.HEAT_THROTTLED) > 0) {
       causes.add("Heat: " + Amounts.time(use.get(Figure.HEAT_THROTTLED)));
     }
-    boolean isKnown = use.has(Figure.POWER_THROTTLED) && use.has(Figure.HEAT_THROTTLED);
-    return causes.isEmpty() ? isKnown ? "Nothing" : "Unknown" : String.join(", ", causes);
+    if (!causes.isEmpty()) {
+      return String.join(", ", causes);
+    }
+    return use.has(Figure.POWER_THROTTLED) && use.has(Figure.HEAT_THROTTLED)
+        ? "Nothing"
+        : "Unknown";
   }
 
   private static List<String> notes(RecordedStage stage) {

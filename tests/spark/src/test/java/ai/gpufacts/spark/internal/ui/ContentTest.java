@@ -45,10 +45,10 @@ class ContentTest {
   }
 
   @Test
-  void oneReleaseWithTwoCudaLevelsIsADifference() {
-    for (String level : new String[] {"12.2", "13.0"}) {
-      EventWriter.Draft event = recording.arrival(level, "H100");
-      event.body.put("driverCuda", level);
+  void oneReleaseWithTwoCudaVersionsIsADifference() {
+    for (String version : new String[] {"12.2", "13.0"}) {
+      EventWriter.Draft event = recording.arrival(version, "H100");
+      event.body.put("driverCuda", version);
       event.post();
     }
     assertThat(page("")).contains("the drivers support are mixed").doesNotContain(HEALTHY);
