@@ -11,6 +11,7 @@ import ai.gpufacts.Usage;
 import ai.gpufacts.UsageMeter;
 import ai.gpufacts.spark.internal.record.Recent;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -45,6 +46,12 @@ final class ExecutorUsage {
   private final List<Holdings> holdings = new ArrayList<>();
   private final Map<Integer, Integer> failuresByStage = new Recent<>(MOST_FAILED_STAGES);
   private final List<Failed> failed = new ArrayList<>();
+
+  /**
+   * The GPUs, by index, whose memory the meter could last read. The thread asks only these for it,
+   * since a question that fails may first wait a minute for NVML.
+   */
+  private final BitSet givesMemory = new BitSet();
 
   /** The holdings of a bucket that has ended, for each GPU, until the thread has read the meter. */
   private Holdings.Held[][] ended;
@@ -178,7 +185,7 @@ final class ExecutorUsage {
         List<TaskFailure> failures = lookAtFailures();
         takeBuckets(meter, batch);
         for (int index = 0; index < gpus.size(); index++) {
-          readMemory(gpus.get(index), holdings.get(index));
+          readMemory(index);
         }
         long now = System.nanoTime();
         boolean isBatchDue = !batch.isEmpty() && now - sent >= BUCKET_NANOS - PAUSE_NANOS;
@@ -210,20 +217,21 @@ final class ExecutorUsage {
    * A bucket goes on for a moment after a stage's last task, and may hold other stages too. So the
    * meter's peak for it will not do, and each reading goes to the stages that are running.
    */
-  private void readMemory(CudaDevice gpu, Holdings stages) {
+  private void readMemory(int index) {
+    Holdings stages = holdings.get(index);
     synchronized (this) {
-      if (!stages.hasTask()) {
+      if (!givesMemory.get(index) || !stages.hasTask()) {
         return;
       }
     }
     long asked = System.nanoTime();
     try {
-      CudaMemInfo memory = gpu.memory();
+      CudaMemInfo memory = gpus.get(index).memory();
       synchronized (this) {
         stages.noteMemory(asked, Math.max(0, memory.total - memory.free));
       }
-    } catch (CudaException e) {
-      LOG.trace("{} did not give its memory", gpu, e);
+    } catch (CudaException unanswered) {
+      givesMemory.clear(index);
     }
   }
 
@@ -237,7 +245,9 @@ final class ExecutorUsage {
       Usage usage = meter.lap();
       long end = NANOSECONDS.toMillis(System.nanoTime());
       for (int index = 0; index < held.length; index++) {
-        batch.add(Bucket.of(usage.gpus().get(index), usage.span(), end, held[index]));
+        Usage.Gpu gpu = usage.gpus().get(index);
+        batch.add(Bucket.of(gpu, usage.span(), end, held[index]));
+        givesMemory.set(index, gpu.peakMemoryBytes().isPresent());
       }
     }
   }

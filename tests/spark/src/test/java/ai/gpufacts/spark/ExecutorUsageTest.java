@@ -4,10 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.gpufacts.Cuda;
 import ai.gpufacts.CudaDevice;
+import ai.gpufacts.UsageMeter;
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Places;
+import ai.gpufacts.support.ReleaseCheck;
 import ai.gpufacts.support.Scenario;
-import ai.gpufacts.support.StandIn;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
 import java.nio.file.Paths;
@@ -55,14 +56,16 @@ class ExecutorUsageTest {
   }
 
   @Test
-  void aCardThatGivesNoMemoryStillHasItsStagesTime() throws Exception {
-    new StandIn("gpu 9.0")
-        .withoutNvml()
-        .machine()
+  @ReleaseCheck
+  void whileNvmlHangsAStageHasItsTimeAndNoPeak() throws Exception {
+    Machine.simulated("hang nvmlInit_v2", "gpu 9.0")
         .run(
-            () ->
-                assertThat(twoStages(() -> {}))
-                    .hasSize(2)
-                    .noneMatch(use -> use.has("peakMemoryBytes")));
+            () -> {
+              // Only the first meter waits for the hang.
+              UsageMeter.start().close();
+              assertThat(twoStages(() -> {}))
+                  .hasSize(2)
+                  .noneMatch(use -> use.has("peakMemoryBytes"));
+            });
   }
 }
