@@ -5,10 +5,13 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import ai.gpufacts.CudaDevice;
+import ai.gpufacts.CudaException;
+import ai.gpufacts.CudaMemInfo;
 import ai.gpufacts.Usage;
 import ai.gpufacts.UsageMeter;
 import ai.gpufacts.spark.internal.record.Recent;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -43,6 +46,12 @@ final class ExecutorUsage {
   private final List<Holdings> holdings = new ArrayList<>();
   private final Map<Integer, Integer> failuresByStage = new Recent<>(MOST_FAILED_STAGES);
   private final List<Failed> failed = new ArrayList<>();
+
+  /**
+   * The GPUs, by index, whose memory the meter could last read. The thread asks only these for it,
+   * since a question that fails may first wait a minute for NVML.
+   */
+  private final BitSet givesMemory = new BitSet();
 
   /** The holdings of a bucket that has ended, for each GPU, until the thread has read the meter. */
   private Holdings.Held[][] ended;
@@ -148,10 +157,10 @@ final class ExecutorUsage {
   }
 
   /**
-   * Waits until a bucket has ended or a task has failed, and returns whether the executor stops.
+   * Pauses, unless a bucket has ended or a task has failed, and returns whether the executor stops.
    */
   private synchronized boolean awaitWork() throws InterruptedException {
-    while (ended == null && failed.isEmpty() && !isStopped) {
+    if (ended == null && failed.isEmpty() && !isStopped) {
       NANOSECONDS.timedWait(this, PAUSE_NANOS);
       long now = System.nanoTime();
       boolean fellIdle = holdings.stream().anyMatch(gpu -> gpu.fellIdleBefore(now - PAUSE_NANOS));
@@ -175,8 +184,12 @@ final class ExecutorUsage {
         // The failures come first, since memory may be freed at any moment.
         List<TaskFailure> failures = lookAtFailures();
         takeBuckets(meter, batch);
+        for (int index = 0; index < gpus.size(); index++) {
+          readMemory(index);
+        }
         long now = System.nanoTime();
-        if (isLast || !failures.isEmpty() || now - sent >= BUCKET_NANOS - PAUSE_NANOS) {
+        boolean isBatchDue = !batch.isEmpty() && now - sent >= BUCKET_NANOS - PAUSE_NANOS;
+        if (isLast || !failures.isEmpty() || isBatchDue) {
           driver.accept(
               new Message.Used(executor, NANOSECONDS.toMillis(now), batch, failures, isLast));
           batch.clear();
@@ -200,6 +213,28 @@ final class ExecutorUsage {
     return failures;
   }
 
+  /**
+   * A bucket goes on for a moment after a stage's last task, and may hold other stages too. So the
+   * meter's peak for it will not do, and each reading goes to the stages that are running.
+   */
+  private void readMemory(int index) {
+    Holdings stages = holdings.get(index);
+    synchronized (this) {
+      if (!givesMemory.get(index) || !stages.hasTask()) {
+        return;
+      }
+    }
+    long asked = System.nanoTime();
+    try {
+      CudaMemInfo memory = gpus.get(index).memory();
+      synchronized (this) {
+        stages.noteMemory(asked, Math.max(0, memory.total - memory.free));
+      }
+    } catch (CudaException unanswered) {
+      givesMemory.clear(index);
+    }
+  }
+
   private void takeBuckets(UsageMeter meter, List<Bucket> batch) {
     Holdings.Held[][] held;
     synchronized (this) {
@@ -210,7 +245,9 @@ final class ExecutorUsage {
       Usage usage = meter.lap();
       long end = NANOSECONDS.toMillis(System.nanoTime());
       for (int index = 0; index < held.length; index++) {
-        batch.add(Bucket.of(usage.gpus().get(index), usage.span(), end, held[index]));
+        Usage.Gpu gpu = usage.gpus().get(index);
+        batch.add(Bucket.of(gpu, usage.span(), end, held[index]));
+        givesMemory.set(index, gpu.peakMemoryBytes().isPresent());
       }
     }
   }
