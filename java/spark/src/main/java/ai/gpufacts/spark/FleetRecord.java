@@ -35,6 +35,9 @@ final class FleetRecord {
   /** A report can arrive after the news that its sender is lost. Spark never reuses an id. */
   private final Set<String> departed = new HashSet<>();
 
+  /** These executors started before a profile asked for GPUs, and so go on measuring theirs. */
+  private final Set<String> forCpuWork = new HashSet<>();
+
   private final GpuHolders holders = new GpuHolders();
   private final Refusals refusals;
   private final FleetObserver observer;
@@ -56,6 +59,14 @@ final class FleetRecord {
     return observer.usage();
   }
 
+  /**
+   * Returns the ledger for an executor's usage. An executor that is meant for CPU work has none,
+   * since its stages would seem to hold idle GPUs.
+   */
+  synchronized Optional<UsageLedger> usageOf(String executor) {
+    return forCpuWork.contains(executor) ? Optional.empty() : usage();
+  }
+
   /** Whether any of the application's resource profiles has GPUs. */
   synchronized boolean asksForGpus() {
     return asksForGpus;
@@ -67,6 +78,8 @@ final class FleetRecord {
     for (ExecutorFacts executor : new ArrayList<>(live.values())) {
       if (isForCpuWork(executor)) {
         live.remove(executor.id());
+        forCpuWork.add(executor.id());
+        usage().ifPresent(ledger -> ledger.expectNoMore(executor.id()));
         observer.leftOut(executor.id());
       }
     }
@@ -78,6 +91,7 @@ final class FleetRecord {
 
   synchronized void add(ExecutorFacts executor, List<Warning> warnings, RedactedReport report) {
     if (isForCpuWork(executor)) {
+      forCpuWork.add(executor.id());
       return;
     }
     boolean isUpdate = live.containsKey(executor.id());

@@ -108,7 +108,7 @@ abstract class Message implements Serializable {
 
     @Override
     boolean enterIn(FleetRecord record) {
-      record.usage().ifPresent(this::enterIn);
+      record.usageOf(executor).ifPresent(this::enterIn);
       return true;
     }
 

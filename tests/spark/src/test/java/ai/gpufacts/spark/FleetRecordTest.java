@@ -9,6 +9,7 @@ import ai.gpufacts.support.ReleaseCheck;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.spark.SparkConf;
 import org.junit.jupiter.api.Test;
@@ -80,6 +81,26 @@ class FleetRecordTest {
   void theRemedyFitsTheClusterAndTheCause(
       String master, boolean wasGivenGpus, Unfit.Check check, String setting) {
     assertThat(new Refusals(conf(master)).remedy("node-7", wasGivenGpus, check)).contains(setting);
+  }
+
+  @Test
+  void anExecutorForCpuWorkAddsNoUsage() {
+    UsageLedger ledger = new UsageLedger((kind, keys) -> {}, text -> text, () -> 0);
+    FleetRecord record =
+        new FleetRecord(
+            conf("local"),
+            new FleetObserver() {
+              @Override
+              public Optional<UsageLedger> usage() {
+                return Optional.of(ledger);
+              }
+            });
+    record.add(executor(1, false), NO_WARNINGS, null);
+    record.add(executor(2, true), NO_WARNINGS, null);
+    assertThat(record.usageOf("1")).isPresent();
+    record.addGpuProfile();
+    assertThat(record.usageOf("1")).isEmpty();
+    assertThat(record.usageOf("2")).isPresent();
   }
 
   @Test
