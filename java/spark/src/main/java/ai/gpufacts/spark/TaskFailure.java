@@ -21,6 +21,7 @@ final class TaskFailure implements Serializable {
   private static final int MOST_HOLDERS = 5;
   private static final int MOST_GPUS = 4;
   private static final int MOST_CHARACTERS = 300;
+  private static final String TRACEBACK = "Traceback (most recent call last):";
 
   final int stage;
 
@@ -31,7 +32,23 @@ final class TaskFailure implements Serializable {
   TaskFailure(int stage, long task, String reason) {
     this.stage = stage;
     this.task = task;
-    this.reason = reason.split("\\R", 2)[0];
+    this.reason = headline(reason);
+  }
+
+  /**
+   * Java names an error on its first line, and Python after the indented lines of its last
+   * traceback.
+   */
+  private static String headline(String error) {
+    int traceback = error.lastIndexOf(TRACEBACK);
+    if (traceback >= 0) {
+      for (String line : error.substring(traceback + TRACEBACK.length()).split("\\R")) {
+        if (!line.isEmpty() && !Character.isWhitespace(line.charAt(0))) {
+          return line;
+        }
+      }
+    }
+    return error.split("\\R", 2)[0];
   }
 
   /** Asks the driver, which may take seconds if it hangs. */
