@@ -49,8 +49,12 @@ impl Application {
         let (binaries, others, unfinished) = Default::default();
         let mut found = Self { binaries, others, unfinished, memory: Allowance::for_results() };
         let (mut seen, links) = (BTreeSet::new(), RefCell::new(links::ArchiveLinks::new()));
-        let link =
-            |path: &str, target: &str| _ = links.borrow_mut().insert(path.into(), target.into());
+        let memory_of_links = Allowance::for_results();
+        let link = |path: &str, target: &str| {
+            memory_of_links.spend((128 + path.len() + target.len()) as u64)?;
+            links.borrow_mut().insert(path.into(), target.into());
+            Ok(())
+        };
         for path in paths.iter().filter(|&path| seen.insert(path)) {
             walk(path, &mut |item| found.add(item, path, depth), &link)?;
         }
@@ -142,6 +146,6 @@ impl Application {
             binary.code = fatbin::read(item, &self.memory)?;
             Ok(Seen::Read)
         };
-        paths.iter().try_for_each(|path| walk(path, &mut read, &|_, _| ()))
+        paths.iter().try_for_each(|path| walk(path, &mut read, &|_, _| Ok(())))
     }
 }

@@ -23,6 +23,7 @@ fn listing(run: &dyn Fn(Walk, Reader) -> Result<(), ScanError>) -> Result<Vec<St
     let inner = |path: &str| path.split_once("!/").map_or("", |it| it.1).to_owned();
     let link = |from: &str, to: &str| {
         lines.borrow_mut().push(format!("{} -> {}", inner(from), inner(to)));
+        Ok(())
     };
     run(Walk { link: &link, ..Walk::new("code", &|_, _, _| ()) }, &mut |item| {
         if item.content.head(4)? != b"code" {

@@ -68,7 +68,7 @@ pub(crate) type Reader<'call> = &'call mut dyn FnMut(Item) -> io::Result<Seen>;
 
 /// Gets each symbolic or hard link in a tar file, and then its target, both spelled as `a.tar!/x/y`.
 /// The target need not exist, and may be a folder or another link.
-pub(crate) type Linker<'call> = &'call dyn Fn(&str, &str);
+pub(crate) type Linker<'call> = &'call dyn Fn(&str, &str) -> io::Result<()>;
 
 /// The settings of a walk.
 #[derive(Clone, Copy)]
@@ -85,7 +85,7 @@ pub(crate) struct Walk<'call> {
 
 impl<'call> Walk<'call> {
     pub(crate) fn new(kinds: &'static str, progress: Progress<'call>) -> Self {
-        Self { ignore: &[], progress, store: &Disk, link: &|_, _| (), kinds }
+        Self { ignore: &[], progress, store: &Disk, link: &|_, _| Ok(()), kinds }
     }
 
     /// Walks a file or a folder. If `path` itself is a file of an unknown kind, that is an error.
@@ -404,8 +404,7 @@ impl Walker<'_, '_> {
             self.path = path;
             return Err(fault(format!("a link, so name {target} in its place")));
         }
-        (self.walk.link)(&path, &target);
-        Ok(())
+        (self.walk.link)(&path, &target)
     }
 
     /// Does the work on an entry of the archive that is being read, if the user wants that entry.

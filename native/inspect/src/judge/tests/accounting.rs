@@ -117,6 +117,19 @@ fn the_links_of_a_tar_file_lead_to_its_libraries() {
 }
 
 #[test]
+fn the_links_of_a_tar_file_cannot_fill_the_memory() {
+    let flood = |_: &Path, _: Reader, link: Linker| {
+        let long = "x".repeat(4000);
+        (0..20_000)
+            .try_for_each(|_| link(&long, &long))
+            .map_err(|cause| ScanError { path: "a.tar".to_owned(), cause })
+    };
+    let depth = Depth { platforms: &[], has_gpu_code: false };
+    let error = Application::read(&["a.tar".into()], depth, &flood).err().unwrap();
+    assert!(error.cause.to_string().contains("past the limit of 128 MiB"), "{error}");
+}
+
+#[test]
 fn a_file_is_not_named_by_having_its_folders_name() {
     let shop = Workshop::new();
     shop.library("image/usr/lib64/libc.so.6", "", "");
