@@ -157,7 +157,21 @@ impl Files {
 
     /// The content of `ld.so.cache`, which is empty if the file cannot be read.
     pub(super) fn loader_cache(&self) -> Vec<u8> {
-        let real = self.resolve(&self.on_system(CACHE));
+        self.loaders_file(CACHE)
+    }
+
+    /// The names of the libraries that the loader puts into every process, in its order.
+    pub(super) fn preloads(&self) -> Vec<String> {
+        let variable = self.variable("LD_PRELOAD").unwrap_or_default();
+        let file = self.loaders_file("/etc/ld.so.preload");
+        let file = String::from_utf8_lossy(&file);
+        let without_comments = file.lines().filter_map(|line| line.split('#').next());
+        let lists = [variable.as_str()].into_iter().chain(without_comments);
+        lists.flat_map(|list| list.split([' ', '\t', ':'])).map(str::to_owned).collect()
+    }
+
+    fn loaders_file(&self, path: &str) -> Vec<u8> {
+        let real = self.resolve(&self.on_system(path));
         real.and_then(|real| self.with_file(&real, |it| it.head(LARGEST_CACHE))).unwrap_or_default()
     }
 

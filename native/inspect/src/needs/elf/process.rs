@@ -44,11 +44,10 @@ impl Process {
         Self { resident, program: system.library("/proc/self/exe".as_ref()) }
     }
 
-    /// A new process on the system, which has only what `LD_PRELOAD` lists by its path.
+    /// A new process on the system, which has only the libraries that are preloaded by their paths.
     pub(super) fn started_on(system: &GlibcSystem) -> Self {
         let mut process = Self::default();
-        let preloads = system.files.variable("LD_PRELOAD").unwrap_or_default();
-        for path in preloads.rsplit([' ', ':']).filter(|path| path.contains('/')) {
+        for path in system.files.preloads().iter().rev().filter(|path| path.contains('/')) {
             let path = system.files.on_system(path);
             if let Some((_, library)) = system.library(&path) {
                 let name = || file_name(&path.to_string_lossy()).to_owned();

@@ -204,6 +204,17 @@ fn the_footnote_names_only_the_managers_that_have_a_command() {
 }
 
 #[test]
+fn a_library_that_the_system_preloads_counts_as_loaded() {
+    let shop = Workshop::new();
+    shop.library("image/opt/hidden/libfirst.so.1", "", "");
+    let (image, library) = (image(&shop), shop.library("libx.so", "libfirst.so.1", ""));
+    shop.write("image/etc/ld.so.preload", "# /opt/hidden/libfirst.so.1\n");
+    assert!(!judge(&image, &library).loads);
+    shop.write("image/etc/ld.so.preload", "/gone.so\t/opt/hidden/libfirst.so.1 # ours\n");
+    assert!(judge(&image, &library).loads);
+}
+
+#[test]
 fn a_needed_name_cannot_pose_as_a_command() {
     let shop = Workshop::new();
     let library = shop.library("libx.so", "lib`forged`$(y).so", "");
