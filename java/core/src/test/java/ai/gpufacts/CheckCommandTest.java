@@ -77,7 +77,7 @@ class CheckCommandTest {
     }
     // The report is larger than a pipe holds, so a write is sure to fail.
     new Command("bash", "-c", "set -o pipefail; \"$@\" | head -1", "bash")
-        .add(Arrays.asList(Places.built("gpufacts"), "check", "--for", "90", many))
+        .add(Places.built("gpufacts"), "check", "--for", "90", many)
         .run()
         .exited(1);
   }

@@ -185,7 +185,7 @@ class StreamsCommandTest {
         machine
             .env("LC_ALL", "C")
             .command("sh", "-c", script, "sh", Places.java(), "-jar", Places.jar())
-            .add(Arrays.asList("streams", "--", guest, "say"))
+            .add("streams", "--", guest, "say")
             .run();
     assertThat(outcome.succeeded().out).startsWith("caf\u00e9\n");
   }

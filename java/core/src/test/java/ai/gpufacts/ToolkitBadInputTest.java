@@ -66,7 +66,7 @@ class ToolkitBadInputTest {
             ? machine.command(
                 Needs.program("setpriv"), "--bounding-set=-dac_override,-dac_read_search")
             : machine.command();
-    search.add(Arrays.asList(Places.built("gpufacts"), "toolkits", "--root", image.root));
+    search.add(Places.built("gpufacts"), "toolkits", "--root", image.root);
     notes(search.run().succeeded(), "/usr/local/cuda: cannot be read (Permission denied");
     new Command("chmod", "700", image.at("usr/local/cuda")).run().succeeded();
   }

@@ -5,10 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Needs;
-import ai.gpufacts.support.Places;
 import ai.gpufacts.support.RawCuda;
 import ai.gpufacts.support.ReleaseCheck;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,8 +32,7 @@ class VirtualThreadsTest {
   /** One carrier is enough to show that it is held. No wait ends by itself during a test. */
   private static Machine withOneCarrier(String... description) throws Exception {
     // From JDK 24 a monitor no longer holds a carrier, so a later JDK would hide that fault.
-    Path java = Places.checkout(".tools/jdk-21/bin/java");
-    Needs.that(Files.exists(java), java + ", which ./dev verify fetches where it can");
+    Path java = Needs.fetched("jdk-21/bin/java");
     return Machine.simulated(description)
         .withJava(java)
         .jvmOption("--enable-native-access=ALL-UNNAMED")

@@ -66,7 +66,7 @@ class NativeLibraryTest {
     Outcome killed =
         Machine.host()
             .java("-Djava.io.tmpdir=" + temp, "-cp", Places.classPath())
-            .add(Arrays.asList(LoadProbe.class.getName(), "kill"))
+            .add(LoadProbe.class.getName(), "kill")
             .run();
     assertThat(killed.exited(128 + 9).out).startsWith(temp + "/gpufacts-");
     assertThat(temp).isEmptyDirectory();

@@ -34,7 +34,7 @@ class PrivateFolderTest {
   private static String load(Command launcher, String... options) throws Exception {
     return launcher
         .add(Arrays.asList(options))
-        .add(Arrays.asList("-cp", Places.classPath(), LoadProbe.class.getName()))
+        .add("-cp", Places.classPath(), LoadProbe.class.getName())
         .run()
         .succeeded()
         .out;
@@ -133,7 +133,7 @@ class PrivateFolderTest {
   @Test
   void folderIsPrivateWhateverTheUmask() throws Exception {
     Command java = new Command("sh", "-c", "umask 0; exec \"$@\"", "sh", Places.java());
-    java.add(Arrays.asList("-cp", Places.classPath(), Mode.class.getName()));
+    java.add("-cp", Places.classPath(), Mode.class.getName());
     assertThat(java.run().succeeded().out).isEqualTo("rwx------");
   }
 

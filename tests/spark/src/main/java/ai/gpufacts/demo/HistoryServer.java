@@ -33,13 +33,13 @@ public final class HistoryServer implements Closeable {
     Command server =
         LocalCluster.machine("")
             .java((Object[]) LocalCluster.QUICK_JVM.split(" "))
-            .add(Arrays.asList("-Dspark.history.ui.port=0"))
-            .add(Arrays.asList("-Dspark.history.fs.logDirectory=" + logs.toUri()))
-            .add(Arrays.asList("-cp", String.join(File.pathSeparator, classPath)));
-    Arrays.stream(settings).forEach(setting -> server.add(Arrays.asList("-D" + setting)));
+            .add("-Dspark.history.ui.port=0")
+            .add("-Dspark.history.fs.logDirectory=" + logs.toUri())
+            .add("-cp", String.join(File.pathSeparator, classPath));
+    Arrays.stream(settings).forEach(setting -> server.add("-D" + setting));
     process =
         server
-            .add(Arrays.asList("org.apache.spark.deploy.history.HistoryServer"))
+            .add("org.apache.spark.deploy.history.HistoryServer")
             .startUntil("Bound HistoryServer");
   }
 

@@ -9,6 +9,7 @@ import ai.gpufacts.support.Machine;
 import ai.gpufacts.support.Outcome;
 import ai.gpufacts.support.Page;
 import ai.gpufacts.support.Places;
+import ai.gpufacts.support.Published;
 import ai.gpufacts.support.SparkReleases;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,7 +31,7 @@ final class Guide {
   /** The settings are what a site's spark-defaults.conf would hold. */
   Guide(String... settings) throws IOException, InterruptedException {
     Path dist = Files.createDirectories(folder.resolve("build/dist"));
-    String version = System.getProperty("tests.version");
+    String version = Published.VERSION;
     for (String project : Arrays.asList("core", "spark", "testkit")) {
       String name = project.equals("core") ? "gpufacts" : "gpufacts-" + project;
       String jar = "java/" + project + "/build/libs/" + name + "-" + version + ".jar";

@@ -52,14 +52,14 @@ class GuideTest {
             .machine
             .searchFirst(new StandIn("gpu 6.0", "gpu 9.0").folder)
             .command(guide.sparkHome.resolve("bin/spark-submit"))
-            .add(Arrays.asList("--master", "local-cluster[1,3,1024]", "--py-files", jar))
-            .add(Arrays.asList("--jars", "build/dist/gpufacts.jar," + jar))
-            .add(Arrays.asList("--conf", "spark.plugins=" + GpuFactsPlugin.class.getName()))
-            .add(Arrays.asList("--conf", "spark.worker.resourcesFile=" + resources))
-            .add(Arrays.asList("--conf", "spark.worker.resource.gpu.amount=3"))
-            .add(Arrays.asList("--conf", "spark.executor.resource.gpu.amount=3"))
-            .add(Arrays.asList("--conf", "spark.task.resource.gpu.amount=1"))
-            .add(Arrays.asList(Places.checkout("tests/spark/src/test/python/own_gpus.py")))
+            .add("--master", "local-cluster[1,3,1024]", "--py-files", jar)
+            .add("--jars", "build/dist/gpufacts.jar," + jar)
+            .add("--conf", "spark.plugins=" + GpuFactsPlugin.class.getName())
+            .add("--conf", "spark.worker.resourcesFile=" + resources)
+            .add("--conf", "spark.worker.resource.gpu.amount=3")
+            .add("--conf", "spark.executor.resource.gpu.amount=3")
+            .add("--conf", "spark.task.resource.gpu.amount=1")
+            .add(Places.checkout("tests/spark/src/test/python/own_gpus.py"))
             .in(guide.folder)
             .run();
     assertThat(job.succeeded().out).endsWith("6 rows came from a UDF\n");
@@ -98,7 +98,7 @@ class GuideTest {
     return guide
         .machine
         .command(guide.sparkHome.resolve("bin/spark-class"), "org.apache.spark.deploy." + name)
-        .add(Arrays.asList("--host", "127.0.0.1", "--port", 0, "--webui-port", 0))
+        .add("--host", "127.0.0.1", "--port", 0, "--webui-port", 0)
         .add(Arrays.asList(arguments))
         .startUntil(ready);
   }
@@ -126,10 +126,10 @@ class GuideTest {
         guide
             .machine
             .java((Object[]) LocalCluster.QUICK_JVM.split(" "))
-            .add(Arrays.asList("--add-opens=java.base/java.lang=ALL-UNNAMED"))
-            .add(Arrays.asList("-Djava.io.tmpdir=" + hadoop))
-            .add(Arrays.asList("-cp", hadoop + ":" + System.getProperty("tests.yarn")))
-            .add(Arrays.asList("ai.gpufacts.yarn.MiniYarn", hadoop))
+            .add("--add-opens=java.base/java.lang=ALL-UNNAMED")
+            .add("-Djava.io.tmpdir=" + hadoop)
+            .add("-cp", hadoop + ":" + System.getProperty("tests.yarn"))
+            .add("ai.gpufacts.yarn.MiniYarn", hadoop)
             .in(hadoop)
             .startUntil("YARN is ready")) {
       guide.machine.env("HADOOP_CONF_DIR", hadoop);
