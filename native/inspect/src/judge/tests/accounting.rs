@@ -1,8 +1,11 @@
 //! Every file is judged, set aside for a reason, or an error.
 
 use std::fs;
+use std::path::Path;
 
 use super::*;
+use crate::application::{Application, Depth};
+use crate::binary::walk::{Linker, Reader};
 use crate::fatbin::Outcome;
 use crate::needs::tests::workshop::for_another_cpu;
 
