@@ -12,7 +12,7 @@ use gpufacts_model::machine::Toolkit;
 
 use super::version;
 use crate::system::Tree;
-use crate::waiting::child::group;
+use crate::waiting::child::Group;
 use crate::waiting::step;
 
 const DEADLINE_FOR_ONE: Duration = Duration::from_secs(2);
@@ -45,10 +45,10 @@ fn ask(nvcc: &Path, deadline: Duration) -> io::Result<CudaVersion> {
     thread::Builder::new()
         .spawn(move || sender.send(io::read_to_string(reader.take(LONGEST_OUTPUT))))?;
     let child =
-        group::start(Command::new(nvcc).arg("--version").stdin(Stdio::null()).stdout(writer))?;
+        Group::start(Command::new(nvcc).arg("--version").stdin(Stdio::null()).stdout(writer))?;
     let output = receiver.recv_timeout(deadline);
     // It may be a script that has started other programs.
-    group::end(child);
+    child.end();
     let output = output.map_err(|_| io::Error::other(format!("no answer in {deadline:.0?}")))??;
     // In "release 12.4, V12.4.131", the first number is the toolkit's version and the second is the
     // compiler's own build.

@@ -7,10 +7,11 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
-use super::{ARGUMENT, group};
+use super::ARGUMENT;
+use super::group::Group;
 
 /// How to start a process that calls `serve_parent`.
 pub enum Program {
@@ -45,12 +46,12 @@ pub(super) fn command(program: &Program) -> io::Result<Command> {
 /// The parent's end of the connection.
 pub(super) struct Channel(UnixStream);
 
-pub(super) fn start(mut command: Command, request: &[u8]) -> io::Result<(Child, Channel)> {
+pub(super) fn start(mut command: Command, request: &[u8]) -> io::Result<(Group, Channel)> {
     let (mut ours, theirs) = UnixStream::pair()?;
     // The request is sent before the child exists, so that the write can never meet a closed
     // socket.
     ours.write_all(request)?;
-    Ok((group::start(command.stdout(OwnedFd::from(theirs)))?, Channel(ours)))
+    Ok((Group::start(command.stdout(OwnedFd::from(theirs)))?, Channel(ours)))
 }
 
 impl Channel {

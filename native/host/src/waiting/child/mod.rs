@@ -3,7 +3,7 @@
 //! The parent sends one `Job` to the child, which sends back a line for each step that it begins,
 //! and then its answer. How the two are connected is all that differs between systems.
 
-pub(crate) mod group;
+mod group;
 #[cfg(any(target_os = "linux", windows))]
 mod inside;
 #[cfg(any(target_os = "linux", windows))]
@@ -16,6 +16,7 @@ mod system;
 use std::ffi::OsString;
 
 use gpufacts_model::machine::NoAnswer;
+pub(crate) use group::Group;
 #[cfg(any(target_os = "linux", windows))]
 pub(crate) use inside::serve;
 #[cfg(any(target_os = "linux", windows))]

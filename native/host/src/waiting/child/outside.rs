@@ -1,7 +1,6 @@
 //! The code that runs in the parent. It starts the child, reads its messages, and ends it.
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
-use std::process::Child;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -9,8 +8,9 @@ use gpufacts_model::cuda::environment::VISIBLE_DEVICES;
 use gpufacts_model::machine::{Crash, NoAnswer, Step};
 use serde_json::Value;
 
+use super::group::Group;
 use super::system::{self, Channel, Program};
-use super::{Job, Message, group};
+use super::{Job, Message};
 use crate::waiting::deadline::Deadline;
 use crate::waiting::{lock, step};
 
@@ -27,7 +27,7 @@ pub fn set_program(program: Option<Program>) {
     *lock(&PROGRAM) = program;
 }
 
-fn start(job: &Job) -> io::Result<(Child, Channel)> {
+fn start(job: &Job) -> io::Result<(Group, Channel)> {
     let mut command = match &*lock(&PROGRAM) {
         None => return Err(io::Error::other("gpufacts' own file could not be opened")),
         Some(program) => system::command(program)?,
@@ -47,7 +47,7 @@ pub(super) fn ask(job: &Job, deadline: Deadline) -> Result<Value, NoAnswer> {
     let (child, mut channel) = start(job).map_err(|error| not_started(error.to_string()))?;
     let mut last = None;
     let answer = follow(&mut channel, deadline, &mut last);
-    let status = group::end(child);
+    let status = child.end();
     match (answer, last) {
         (Ok(answer), _) => Ok(answer),
         (Err(error), last) if error.kind() == ErrorKind::TimedOut => {

@@ -8,7 +8,7 @@ use std::io::{self, ErrorKind, PipeWriter, Read, Write};
 use std::os::windows::io::AsHandle;
 use std::os::windows::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Command, ExitStatus};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 use std::{env, thread};
@@ -19,7 +19,8 @@ use windows_sys::Win32::System::Diagnostics::Debug::{
 };
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
 
-use super::{ARGUMENT, group};
+use super::ARGUMENT;
+use super::group::Group;
 
 /// The stack of the child's worker. It is as large as a main thread's on Linux, since some OpenCL
 /// drivers hold a whole compiler.
@@ -68,7 +69,7 @@ pub(super) struct Channel {
     unread: VecDeque<u8>,
 }
 
-pub(super) fn start(mut command: Command, request: &[u8]) -> io::Result<(Child, Channel)> {
+pub(super) fn start(mut command: Command, request: &[u8]) -> io::Result<(Group, Channel)> {
     let ((input, mut to_child), (mut from_child, output)) = (io::pipe()?, io::pipe()?);
     let (sender, pieces) = mpsc::sync_channel(1);
     thread::Builder::new().name("gpufacts-child".to_owned()).spawn(move || {
@@ -77,7 +78,7 @@ pub(super) fn start(mut command: Command, request: &[u8]) -> io::Result<(Child, 
             && sender.send(buffer[..count].to_vec()).is_ok()
         {}
     })?;
-    let child = group::start(command.stdin(input).stdout(output))?;
+    let child = Group::start(command.stdin(input).stdout(output))?;
     // This closes the parent's copies of the child's ends, so that the child's death ends any wait.
     drop(command);
     // If the child has already died, its exit status will tell of that.

@@ -76,16 +76,17 @@ public final class Wine {
     return "Z:" + file.toAbsolutePath().toString().replace('/', '\\');
   }
 
-  /** Builds a DLL with Zig's C compiler, from sources, libraries and flags. */
-  public static Path compile(Path dll, Object... inputs) throws IOException, InterruptedException {
-    Path output = Places.newFolder().resolve(dll.getFileName());
-    new Command(fetched("zig/ziglang/zig"), "cc", "-target", "x86_64-windows-gnu", "-shared", "-s")
+  /** Builds a DLL or a program with Zig's C compiler, from sources, libraries and flags. */
+  public static Path compile(Path file, Object... inputs) throws IOException, InterruptedException {
+    Path output = Places.newFolder().resolve(file.getFileName());
+    new Command(fetched("zig/ziglang/zig"), "cc", "-target", "x86_64-windows-gnu", "-s")
+        .add(file.toString().endsWith(".exe") ? "-mconsole" : "-shared")
         .add(inputs)
         .add("-o", output)
         .run()
         .succeeded();
-    Files.createDirectories(dll.getParent());
-    return Files.copy(output, dll, REPLACE_EXISTING);
+    Files.createDirectories(file.getParent());
+    return Files.copy(output, file, REPLACE_EXISTING);
   }
 
   /** Installs the stand-in as the driver, from lines as {@link StandIn} takes them. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import ai.gpufacts.Cuda;
 import ai.gpufacts.Toolkit;
 import ai.gpufacts.support.Outcome;
+import ai.gpufacts.support.Places;
 import ai.gpufacts.support.ReleaseCheck;
 import ai.gpufacts.support.Wheels;
 import ai.gpufacts.support.Wine;
@@ -52,6 +53,21 @@ class ToolkitsTest {
               System.load(loaded);
               assertThat(Cuda.getRuntimeVersion()).isEqualTo(12090);
             });
+  }
+
+  @Test
+  void aSlowNvccIsEndedWithItsChildren() throws Exception {
+    Wine windows = new Wine().env("CUDA_PATH", "C:\\Slow");
+    Wine.compile(
+        windows.onDriveC("Slow/bin/nvcc.exe"),
+        Places.checkout("tests/windows/src/test/c/slow_nvcc.c"));
+    assertThat(windows.binary("toolkits", "--json").out).contains("no answer in 2s");
+    assertThat(windows.folder.resolve("child-has-started")).exists();
+    Path alive = windows.folder.resolve("child-is-alive");
+    for (int tries = 0; tries < 100 && Files.exists(alive); tries++) {
+      Thread.sleep(100);
+    }
+    assertThat(alive).doesNotExist();
   }
 
   @Test
