@@ -1,16 +1,15 @@
 //! What a file's name says, and the patterns that choose files by name.
 
 use std::io;
-use std::path::Path;
 
 use gpufacts_watch::glob::matches;
 
 use super::elf;
 use super::span::{Span, fault};
 
-/// The last name in a path, which may lead into an archive.
+/// The last name in a path. One on Windows has backslashes up to an archive, and slashes within it.
 pub(crate) fn file_name(path: &str) -> &str {
-    Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
+    path.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or(path)
 }
 
 pub(crate) fn has_extension(name: &str, extensions: &[&str]) -> bool {
