@@ -14,6 +14,6 @@ pub fn needs(paths: &[PathBuf], setting: &Setting, progress: Progress) -> Result
 
 /// Picks the build that loads and runs best on this machine's GPUs.
 pub fn pick(builds: &[PathBuf], setting: &Setting, progress: Progress) -> Result<Pick, ScanError> {
-    let target = this_machine(None, "`gpufacts doctor` says why.");
+    let target = this_machine(None, &[], "`gpufacts doctor` says why.");
     gpufacts_inspect::pick(&Judge::new(setting, progress)?, builds, &target, progress)
 }

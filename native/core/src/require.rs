@@ -72,7 +72,7 @@ fn equipment_here(requirements: &[Requirement]) -> Result<Equipment, String> {
 }
 
 fn equipment_of(machine: &Machine) -> Result<Equipment, String> {
-    let kinds = gpus_of(machine, None)?;
+    let kinds = gpus_of(machine, None, &[])?;
     let cards = machine.gpus().iter().map(|gpu| gpu.identity.found().cloned()).collect();
     Ok(Equipment { kinds, cards, release: machine.driver_release() })
 }

@@ -42,8 +42,12 @@ pub fn driver_named(text: &str) -> Result<DriverRelease, String> {
 }
 
 /// This machine, as a target. `cuda`, if given, replaces its driver's CUDA version.
-pub(crate) fn this_machine(cuda: Option<CudaVersion>, remedy: &'static str) -> Target {
-    let gpus = gpus_here(cuda, Deadline::usual());
+pub(crate) fn this_machine(
+    cuda: Option<CudaVersion>,
+    own: &[ComputeCapability],
+    remedy: &'static str,
+) -> Target {
+    let gpus = gpus_here(cuda, own, Deadline::usual());
     let gpus = gpus.map_err(|why| (format!("There is no GPU to run it on: {why}."), remedy));
     Target { platform: None, gpus, machines: Vec::new() }
 }
@@ -68,13 +72,7 @@ impl FleetChoice {
         if self.is_this_machine() {
             let remedy = "`gpufacts doctor` says why. To judge for another machine, name its GPU, \
                           as in --for sm_90.";
-            let mut target = this_machine(cuda, remedy);
-            if let Ok(gpus) = &mut target.gpus
-                && !self.own.is_empty()
-            {
-                gpus.retain(|gpu| self.own.contains(&gpu.capability));
-            }
-            fleet.add(target);
+            fleet.add(this_machine(cuda, &self.own, remedy));
         }
         self.from.iter().for_each(|file| fleet.add_saved(file, cuda));
         // A driver that the user names replaces each machine's own, and may have dropped its GPUs.
@@ -98,8 +96,8 @@ impl Fleet {
             self.source = machine.source;
         }
         let remedy = "`gpufacts doctor --from` on that report says why.";
-        let gpus =
-            gpus_of(&machine, cuda).map_err(|why| (format!("CUDA does not start: {why}."), remedy));
+        let gpus = gpus_of(&machine, cuda, &[])
+            .map_err(|why| (format!("CUDA does not start: {why}."), remedy));
         let platform = Platform::of(&machine.system, &machine.cpu);
         self.add(Target { platform, gpus, machines: vec![report_name(file)] });
     }
