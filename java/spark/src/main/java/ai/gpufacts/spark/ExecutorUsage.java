@@ -5,8 +5,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import ai.gpufacts.CudaDevice;
-import ai.gpufacts.CudaException;
-import ai.gpufacts.CudaMemInfo;
 import ai.gpufacts.Usage;
 import ai.gpufacts.UsageMeter;
 import ai.gpufacts.spark.internal.record.Recent;
@@ -14,6 +12,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,7 +48,7 @@ final class ExecutorUsage {
 
   /**
    * The GPUs, by index, whose memory the meter could last read. The thread asks only these for it,
-   * since a question that fails may first wait a minute for NVML.
+   * since a question waits up to a minute for NVML to start.
    */
   private final BitSet givesMemory = new BitSet();
 
@@ -225,13 +224,10 @@ final class ExecutorUsage {
       }
     }
     long asked = System.nanoTime();
-    try {
-      CudaMemInfo memory = gpus.get(index).memory();
-      synchronized (this) {
-        stages.noteMemory(asked, Math.max(0, memory.total - memory.free));
-      }
-    } catch (CudaException unanswered) {
-      givesMemory.clear(index);
+    // Unlike memory(), this waits only briefly for a card that has begun to hang.
+    OptionalLong used = gpus.get(index).status().usedMemoryBytes();
+    synchronized (this) {
+      used.ifPresent(bytes -> stages.noteMemory(asked, bytes));
     }
   }
 
