@@ -3,7 +3,7 @@
 
 use std::ffi::{c_int, c_uint};
 
-use gpufacts_model::DriverRelease;
+use gpufacts_model::drivers;
 use gpufacts_model::machine::Holder;
 
 use super::error::Error;
@@ -52,20 +52,21 @@ impl NvmlGpu<'_> {
     /// A record has the id in its first word and the memory in its second. The newer two forms add
     /// a third word, for MIG.
     fn processes(&self, [newest, older, oldest]: [&List; 3]) -> Result<Vec<Holder>, Error> {
-        let (form, words) = if newest.get().is_ok() {
-            let is_long = self.nvml.driver_release().is_ok_and(|it| has_long_records(&it));
-            (newest, if is_long { 4 } else { 3 })
-        } else if older.get().is_ok() {
-            (older, 3)
-        } else {
-            (oldest, 2)
-        };
-        let (mut count, mut records) = (MOST_PROCESSES as c_uint, vec![0; MOST_PROCESSES * words]);
+        let newer = [newest, older].into_iter().find(|form| form.get().is_ok());
+        let (form, mut words) = newer.map_or((oldest, 2), |form| (form, 3));
+        let (mut count, mut records) = (MOST_PROCESSES as c_uint, vec![0; MOST_PROCESSES * 4]);
         step::call(form.name);
-        // SAFETY: the handle is NVML's, and the buffer has room for `count` records of this form.
+        // SAFETY: the handle is NVML's, and the buffer has room for `count` records of any form.
         match unsafe { form.get()?(self.handle, &mut count, records.as_mut_ptr()) } {
             0 => {}
             code => return Err(Error::Call { function: form.name, code }),
+        }
+        // The first releases of branch 535 added a fourth word, for protected memory, and kept the
+        // function's name. That word is 0, and stands where the second record's id would.
+        let is_of_535 =
+            || self.nvml.driver_release().is_ok_and(|it| drivers::branch_of(&it) == 535);
+        if count > 1 && records[3] == 0 && is_of_535() {
+            words = 4;
         }
         let holder = |record: &[u64]| Holder {
             pid: record[0] as u32,
@@ -74,10 +75,4 @@ impl NvmlGpu<'_> {
         };
         Ok(records.chunks_exact(words).take(count as usize).map(holder).collect())
     }
-}
-
-/// The first releases of branch 535 added a fourth word to the newest form's record, and kept the
-/// function's name. Release 535.98 took the word away again.
-fn has_long_records(release: &DriverRelease) -> bool {
-    release.branch() == 535 && "535.98".parse().is_ok_and(|mended: DriverRelease| *release < mended)
 }
