@@ -192,6 +192,15 @@ mod tests {
     }
 
     #[test]
+    fn a_probe_that_the_driver_left_no_descriptors_is_no_fault_of_gpufacts() {
+        let unasked = machines::host("H100")
+            .with(|it| it.nvml = Part::NotAsked { fault: Some("no file descriptors".into()) });
+        assert_eq!(alarms(&unasked), [Code::InternalError]);
+        let limited = unasked.confined(|it| it.descriptors = leaving(24, 0));
+        assert_eq!(alarms(&limited), [Code::ProcessLimit]);
+    }
+
+    #[test]
     fn a_lack_of_descriptors_is_not_taken_for_a_lack_of_gpus() {
         let files = |left| {
             machines::host("H100").failing(100).confined(|it| it.descriptors = leaving(14, left))

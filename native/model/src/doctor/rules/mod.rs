@@ -60,14 +60,12 @@ pub(super) fn findings(machine: &Machine) -> Vec<Finding> {
     findings.extend(modes::compute_modes(machine));
     findings.extend(others.into_iter().flatten().chain(unanswered::optional_parts(machine)));
     findings.extend(fit::unsupported_by_toolkit(machine));
+    findings.extend(first_kernel(machine));
     // A process that has run out of something cannot finish its other probes either, which is no bug.
-    if findings
-        .first()
-        .is_some_and(|cause| matches!(cause.code, Code::ProcessLimit | Code::SandboxRefusal))
-    {
+    // That also happens when the driver did start, and took the last of it.
+    if findings.iter().any(|it| matches!(it.code, Code::ProcessLimit | Code::SandboxRefusal)) {
         findings.retain(|finding| finding.code != Code::InternalError);
     }
-    findings.extend(first_kernel(machine));
     trial::weigh(machine, &mut findings);
     // One good card keeps the machine usable.
     let is_any_left = !gpus_left(machine, &findings).is_empty();
